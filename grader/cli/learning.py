@@ -1,0 +1,5 @@
+"""Commands for people who learn."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands for people who grade a class."""
+
+import typer
+
+app = typer.Typer()

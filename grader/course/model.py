@@ -1,0 +1,197 @@
+"""Reads a course's manifests."""
+
+import hashlib
+import importlib.util
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from grader import __version__
+from grader.bundle import BUNDLED
+from grader.errors import UserError
+from grader.results import Result, Standing, Status, TaskResult
+
+FINGERPRINTS = "fingerprints.json"
+Positive = Annotated[float, Meta(gt=0, le=1e9)]
+Identifier = Annotated[str, Meta(pattern=r"^[^\W\d]\w*\Z")]
+Manifest = TypeVar("Manifest")
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    cpu_seconds: Positive = 1  # for one call, or one top-level statement
+    memory_mb: Positive = 512  # on top of the loaded libraries
+    calls: Annotated[int, Meta(gt=0)] = 20_000  # of the functions passed to one call
+
+
+class Task(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Identifier
+    points: Positive
+    hints: tuple[str, ...] = ()
+    formula: str = ""
+    uses: tuple[str, ...] = ()  # tasks that get a stand-in when this one calls them and they are wrong
+    traced: bool = False  # Autograd or TensorFlow traces it, so nothing can stand in for it
+
+
+class ExerciseFile(Struct, frozen=True, forbid_unknown_fields=True):
+    id: Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]*\Z")]
+    title: str
+    tasks: Annotated[tuple[Task, ...], Meta(min_length=1)]
+    limits: Limits = Limits()
+    libraries: tuple[Annotated[str, Meta(pattern=r"^\w+(\.\w+)*\Z")], ...] = ()
+    install: str = ""  # the command that installs `libraries`
+    data: tuple[str, ...] = ()
+
+
+class CourseFile(Struct, frozen=True, forbid_unknown_fields=True):
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Exercise:
+    id: str
+    title: str
+    tasks: tuple[Task, ...]
+    limits: Limits
+    libraries: tuple[str, ...]
+    install: str
+    data: tuple[str, ...]
+    folder: Path
+    seed: int
+
+    @property
+    def private_folder(self) -> Path:
+        return self.folder.parent.parent / "solutions" / self.folder.name
+
+    @property
+    def lesson(self) -> Path:
+        return self.folder / "lesson.py"
+
+    @property
+    def solution(self) -> Path:
+        return self.private_folder / "solution.py"
+
+    @property
+    def has_solutions(self) -> bool:
+        """False in a handout. In a full course, a missing private file is a fault and not a handout."""
+        return self.private_folder.parent.is_dir()
+
+    @cached_property
+    def task_names(self) -> tuple[str, ...]:
+        return tuple(task.name for task in self.tasks)
+
+    @property
+    def max_score(self) -> float:
+        return sum(task.points for task in self.tasks)
+
+    @cached_property
+    def unavailable(self) -> str | None:
+        """How to install what this exercise needs, if something is missing."""
+        packages = dict.fromkeys(library.partition(".")[0] for library in self.libraries)
+        missing = [package for package in packages if importlib.util.find_spec(package) is None]
+        if not missing:
+            return None
+        command = self.install or f"pip install {' '.join(missing)}"
+        return f"The exercise {self.id} needs {' and '.join(missing)}. Install it with: {command}"
+
+    @cached_property
+    def version(self) -> str:
+        """Changes whenever anything that could change a result does."""
+        return digest(self.source_files(), f"{__version__} {self.seed}")
+
+    def source_files(self) -> Iterator[Path]:
+        """The exercise's own files, and those that the whole course shares."""
+        yield from (self.folder / name for name in ("exercise.toml", *self.data))
+        for folder in (self.folder, self.private_folder, self.folder.parent, self.private_folder.parent):
+            yield from sorted(folder.glob("*.py"))
+        private_data = (path for path in sorted(self.private_folder.glob("*")) if path.suffix != ".py")
+        yield from (path for path in private_data if path.is_file() and not path.name.startswith("."))
+
+    def ungraded(self, standing: Standing, message: str) -> Result:
+        """The result of a submission whose code was never run."""
+        status = Status.GRADER_FAULT if standing is Standing.GRADER_FAULT else Status.MISSING
+        score = None if standing in (Standing.GRADER_FAULT, Standing.NEEDS_REVIEW) else 0.0
+        tasks = tuple(TaskResult(task.name, status, score, task.points, message) for task in self.tasks)
+        return Result(self.id, self.title, standing, tasks, message)
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    exercises: tuple[Exercise, ...]
+
+    def exercise(self, name: str) -> Exercise:
+        """Finds an exercise by its id or its folder's name."""
+        for exercise in self.exercises:
+            if name in (exercise.id, exercise.folder.name):
+                return exercise
+        known = ", ".join(exercise.id for exercise in self.exercises)
+        raise UserError(f"There is no exercise {name!r}. This course has: {known}.")
+
+
+def digest(files: Iterator[Path], salt: str) -> str:
+    """Line endings are ignored, because Git changes them on Windows."""
+    total = hashlib.sha256(salt.encode())
+    for path in files:
+        total.update(path.name.encode() + hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).digest())
+    return total.hexdigest()[:16]
+
+
+def read_toml(path: Path, kind: type[Manifest]) -> Manifest:
+    try:
+        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), kind)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}.") from error
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise UserError(f"{path}: {error}.") from error
+
+
+def load_course(root: Path | None = None) -> Course:
+    """Loads the course in `root`, or the bundled one."""
+    root = (root or BUNDLED).resolve()
+    folders = sorted(path for path in (root / "exercises").glob("[!._]*") if path.is_dir())
+    if not folders:
+        raise UserError(f"{root} is not a course: it has no exercises/NAME/exercise.toml.")
+    settings = root / "solutions" / "course.toml"
+    seed = read_toml(settings, CourseFile).seed if settings.exists() else 0
+    exercises: dict[str, Exercise] = {}
+    for folder in folders:
+        path = folder / "exercise.toml"
+        manifest = read_toml(path, ExerciseFile)
+        if manifest.id in exercises:
+            raise UserError(f"{path}: {exercises[manifest.id].folder.name} has the id {manifest.id!r} too.")
+        if problem := _problem_with_tasks(manifest.tasks) or _problem_with_files(folder, manifest):
+            raise UserError(f"{path}: {problem}")
+        exercises[manifest.id] = Exercise(**msgspec.structs.asdict(manifest), folder=folder, seed=seed)
+    return Course(root, tuple(exercises.values()))
+
+
+def _problem_with_tasks(tasks: tuple[Task, ...]) -> str | None:
+    by_name = {task.name: task for task in tasks}
+    if len(by_name) < len(tasks):
+        return "two tasks have the same name. Rename one."
+    for task in tasks:
+        for used in task.uses:
+            if used not in by_name:
+                return f"{task.name} uses {used!r}, which is not a task here. Remove it from `uses`."
+            if by_name[used].traced:
+                return f"{used} is traced, so it can have no stand-in. Remove it from `uses` of {task.name}."
+    try:
+        TopologicalSorter({task.name: task.uses for task in tasks}).prepare()
+    except CycleError as error:
+        cycle = " -> ".join(error.args[1])
+        return f"`uses` has a cycle ({cycle}), so answers could just call each other. Remove one link."
+    return None
+
+
+def _problem_with_files(folder: Path, manifest: ExerciseFile) -> str | None:
+    for name in ("lesson.py", "test_public.py", *manifest.data):
+        if Path(name).is_absolute() or ".." in Path(name).parts or not (folder / name).is_file():
+            return f"{name} is not a file in this exercise's folder. Add it there."
+    return None

@@ -1,0 +1,1 @@
+"""From what students hand in to code that can be run."""
