@@ -1,3 +1,26 @@
-"""Learn and teach gradient descent, with an autograder that names the mistake."""
+"""Learn and teach gradient descent, with an autograder that names the mistake.
 
+Every lesson imports this, in every sandbox, so it imports nothing heavy until a check is asked for.
+"""
+
+import os
+import sys
+
+from grader.learning.experiments import experiment
+
+__all__ = ["check", "experiment"]
 __version__ = "0.1.0"
+
+
+def check(
+    task: str | None = None, *, exercise: str | None = None, course: str | os.PathLike[str] | None = None
+) -> None:
+    """Tests `task` as it is defined now, or the whole exercise, and shows the verdict.
+
+    Give `exercise` when the message asks for it, and `course` to use the course in that folder.
+    """
+    if os.environ.get("GRADER_GRADING") == "1":
+        return
+    from grader.learning.live import check_live
+
+    check_live(sys._getframe(1).f_globals, task, exercise, course)
