@@ -92,6 +92,6 @@ def _show(kernel: Kernel, exercise: Exercise, result: Result) -> None:
     from grader.learning.display import show_in_notebook, show_in_terminal
 
     if kernel.shows_html:
-        show_in_notebook(kernel.shell, exercise, result)
+        show_in_notebook(exercise, result)
     else:
         show_in_terminal(result)

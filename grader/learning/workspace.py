@@ -37,7 +37,8 @@ class Workspace:
 
     def exercise_in(self, file: Path) -> Exercise | None:
         """The exercise that was laid out as this file."""
-        return next((each for each in self.course.exercises if file.resolve() in self.files(each)), None)
+        named = (each for each in self.course.exercises if each.folder.name == file.stem)
+        return next((each for each in named if any(map(file.samefile, self.files(each)))), None)
 
 
 def find_root(*places: Path) -> Path | None:

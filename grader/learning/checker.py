@@ -1,0 +1,42 @@
+"""Checks the learner's own work, with one judge that starts when it is first needed."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from grader.course import Course
+from grader.errors import UserError
+from grader.learning.answers import Answer
+from grader.results import Result
+from grader.submissions.reading import Ungradable
+
+if TYPE_CHECKING:
+    from grader.judge import Judge
+
+
+class Checker:
+    def __init__(self, course: Course) -> None:
+        self.course = course
+
+    @cached_property
+    def judge(self) -> "Judge":
+        from grader.judge import Judge
+        from grader.sandbox import confinement_for_own_work
+
+        return Judge(confinement_for_own_work(self.course))
+
+    def check(self, answer: Answer) -> Result:
+        if answer.exercise.unavailable:
+            raise UserError(answer.exercise.unavailable)
+        if isinstance(answer.content, Ungradable):
+            return answer.exercise.ungraded(answer.content.standing, answer.content.message)
+        return self.judge.grade(answer.exercise, answer.content)
+
+    def close(self) -> None:
+        if judge := vars(self).pop("judge", None):
+            judge.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,175 @@
+"""What `check`, `hint`, `solution`, `list` and `start` do."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from grader.course import Exercise
+from grader.errors import UserError
+from grader.learning.answers import Answer, read_own_file
+from grader.learning.checker import Checker
+from grader.learning.display import line, open_report, say, short_path, show_in_terminal
+from grader.learning.hints import reveal_hint
+from grader.learning.memory import keep, recall
+from grader.learning.progress import Progress
+from grader.learning.workspace import Workspace, find_course, find_root, open_workspace, start
+from grader.results import Result
+from grader.submissions.reading import Ungradable
+
+
+@contextmanager
+def studying(course: Path | None, file: Path | None) -> Iterator[Progress]:
+    """Opens the workspace. A file outside any has its own folder stand in for one."""
+    if file is None or file.is_dir():
+        workspace = open_workspace(course, file or Path.cwd())
+    else:
+        workspace = Workspace(find_root(file) or file.resolve().parent, find_course(course, file))
+    with Checker(workspace.course) as checker:
+        yield Progress(workspace, checker)
+
+
+def named_answer(progress: Progress, file: Path | None, exercise_id: str | None) -> Answer | None:
+    """The work that the command line names, if it names any."""
+    workspace = progress.workspace
+    exercise = workspace.course.exercise(exercise_id) if exercise_id else None
+    if file is None or file.is_dir():
+        if exercise is None:
+            return None
+        if answer := progress.answer(exercise):
+            return answer
+        raise UserError(f"{exercise.id} has no file here. {_restore(workspace)}")
+    content = read_own_file(file)
+    exercise = exercise or workspace.exercise_in(file)
+    if exercise is None:
+        from grader.submissions.recognition import recognise
+
+        if isinstance(content, Ungradable):
+            raise UserError(content.message)
+        exercise = recognise(content, workspace.course)
+    return Answer(file, exercise, content)
+
+
+def current_answer(progress: Progress) -> Answer:
+    if answer := progress.current() or progress.latest():
+        return answer
+    missing = (each.unavailable for each in progress.workspace.course.exercises if each.unavailable)
+    raise UserError(next(missing, f"This workspace has no lessons. {_restore(progress.workspace)}"))
+
+
+def _restore(workspace: Workspace) -> str:
+    return f"Add what is missing with: grader start {shlex.quote(short_path(workspace.root))}"
+
+
+def check(progress: Progress, named: Answer | None, as_json: bool, in_browser: bool) -> bool:
+    # Work that has just come right is shown passing once, before `check` moves on from it.
+    celebrated = progress.workspace.state / "last-pass.json"
+    latest = None if named else progress.latest()
+    unseen = latest if latest and latest.key != recall(celebrated, str) else None
+    answer = named or unseen or current_answer(progress)
+    result = progress.check(answer)
+    in_course = progress.workspace.exercise_in(answer.path) is not None
+    if result.passed and in_course and not named:
+        keep(celebrated, answer.key)
+    if as_json:
+        print(json.dumps(result.as_json(answer.path.stem)))
+    else:
+        say(short_path(answer.path))
+        show_in_terminal(result)
+        if in_course:
+            say("", *_what_next(progress, answer, result))
+    if in_browser:
+        page = open_report(progress.workspace, answer.path, result)
+        if not as_json:
+            say(f"Report: {page}")
+    return result.passed
+
+
+def _what_next(progress: Progress, answer: Answer, result: Result) -> Iterator[str]:
+    if not result.passed:
+        yield f"Edit {short_path(answer.path)} and check again. For a hint: grader hint"
+        return
+    if answer.exercise.has_solutions:
+        yield f"Compare with the model solution: grader solution --exercise {answer.exercise.id}"
+    if following := progress.after(answer.exercise):
+        yield f"Next: {following.exercise.title}, in {short_path(following.path)}"
+    else:
+        yield from nothing_next(progress)
+
+
+def nothing_next(progress: Progress) -> list[str]:
+    exercises = progress.workspace.course.exercises
+    obstacles = [each.unavailable for each in exercises if each.unavailable]
+    if not all(map(progress.workspace.files, exercises)):
+        obstacles.append(f"Some lessons have no file here. {_restore(progress.workspace)}")
+    return obstacles or ["Every exercise passes."]
+
+
+def hint(progress: Progress, named: Answer | None) -> None:
+    answer = named or current_answer(progress)
+    if task := progress.check(answer).first_to_fix:
+        say(*reveal_hint(progress.workspace, answer.exercise, task.name))
+    else:
+        say(f"{short_path(answer.path)} passes, so it needs no hint.")
+
+
+def solution(progress: Progress, named: Answer | None) -> None:
+    answer = named or progress.latest() or current_answer(progress)
+    if not answer.exercise.has_solutions:
+        raise UserError("This course was handed out without its solutions.")
+    if not progress.check(answer).passed:
+        raise UserError(f"The solution is shown once {short_path(answer.path)} passes. Try: grader hint")
+    from rich.console import Console
+    from rich.syntax import Syntax
+
+    source = answer.exercise.solution.read_text(encoding="utf-8-sig")
+    highlighted = Syntax(source, "python", theme="ansi_dark").highlight(source)
+    Console().print(highlighted, soft_wrap=True, end="")
+
+
+def list_exercises(given: Path | None) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    course, root = find_course(given), find_root(Path.cwd())
+    table = Table("", "exercise", "title", "progress" if root else "tasks", box=None, pad_edge=False)
+    with Checker(course) as checker:
+        progress = Progress(Workspace(root, course), checker) if root else None
+        current = progress.current() if progress else None
+        for exercise in course.exercises:
+            pointer = ">" if current and current.exercise is exercise else ""
+            state = _state(progress, exercise) if progress else str(len(exercise.tasks))
+            style = "green" if state == "passed" else ""
+            table.add_row(pointer, exercise.id, line(exercise.title), line(state, style))
+    Console().print(table)
+    say(*(exercise.unavailable for exercise in course.exercises if exercise.unavailable))
+    if current:
+        say("", f"Current: {short_path(current.path)}")
+    elif root is None:
+        say("", "To begin: grader start DIR")
+
+
+def _state(progress: Progress, exercise: Exercise) -> str:
+    if exercise.unavailable:
+        return "needs a library"
+    answer = progress.answer(exercise)
+    if answer is None or not answer.begun:
+        return "not started" if answer else "no file"
+    passed = progress.tasks_passed(answer)
+    return "passed" if passed == len(exercise.tasks) else f"{passed} of {len(exercise.tasks)} tasks"
+
+
+def start_workspace(folder: Path, format: str | None, given: Path | None) -> None:
+    course = find_course(given, folder)
+    added = start(course, folder, format)
+    if not added:
+        say(f"{folder} is complete. Nothing was changed.")
+        return
+    lessons = [path for path in added if Workspace(folder, course).exercise_in(path)]
+    say(f"Added {len(added)} file{'s' * (len(added) > 1)} to {folder}.")
+    if lessons:
+        first = lessons[0].relative_to(folder)
+        where = "Jupyter or VS Code" if first.suffix == ".ipynb" else "your editor"
+        say("", f"Open {first} in {where}. To have it checked each time you save:", "")
+        say(f"    cd {shlex.quote(str(folder))}", "    grader watch")

@@ -1,0 +1,85 @@
+"""How far a learner is, derived from their files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.course import Exercise
+from grader.learning.answers import Answer, read_own_file
+from grader.learning.checker import Checker
+from grader.learning.memory import keep, recall
+from grader.learning.workspace import Workspace
+from grader.results import Result, Status
+
+
+class _Verdict(Struct, frozen=True):
+    key: str
+    passed: int
+
+
+@dataclass(frozen=True)
+class Progress:
+    workspace: Workspace
+    checker: Checker
+
+    def answer(self, exercise: Exercise) -> Answer | None:
+        """Where there is both a notebook and a script: of those with work in them, the one saved last."""
+        files = sorted(self.workspace.files(exercise), key=_saved_at, reverse=True)
+        answers = [Answer(path, exercise, read_own_file(path)) for path in files]
+        return next((each for each in answers if each.begun), min(answers, key=_path, default=None))
+
+    def latest(self) -> Answer | None:
+        """The work that was saved last."""
+        files = {each: self.workspace.files(each) for each in self._available()}
+        saved = {each: max(map(_saved_at, paths)) for each, paths in files.items() if paths}
+        answers = map(self.answer, sorted(saved, key=saved.__getitem__, reverse=True))
+        return next((answer for answer in answers if answer and answer.begun), None)
+
+    def current(self) -> Answer | None:
+        """The work saved last, unless it passes; then the next that does not. None when all pass."""
+        latest = self.latest()
+        if latest and not self.passes(latest):
+            return latest
+        return self.after(latest.exercise if latest else None)
+
+    def after(self, exercise: Exercise | None) -> Answer | None:
+        """The next exercise that does not pass, going round to any that were skipped."""
+        exercises = self._available()
+        split = exercises.index(exercise) + 1 if exercise in exercises else 0
+        others = (each for each in exercises[split:] + exercises[:split] if each != exercise)
+        return next((each for each in map(self.answer, others) if each and not self.passes(each)), None)
+
+    def passes(self, answer: Answer) -> bool:
+        return self.tasks_passed(answer) == len(answer.exercise.tasks)
+
+    def tasks_passed(self, answer: Answer) -> int:
+        if not answer.begun or answer.exercise.unavailable:
+            return 0
+        verdict = recall(self._cache(answer), _Verdict)
+        return verdict.passed if verdict and verdict.key == answer.key else _passed(self.check(answer))
+
+    def check(self, answer: Answer) -> Result:
+        result = self.checker.check(answer)
+        # A grader fault says nothing about the file, and a copy elsewhere is not the course work.
+        if result.score is not None and self.workspace.exercise_in(answer.path):
+            keep(self._cache(answer), _Verdict(answer.key, _passed(result)))
+        return result
+
+    def _cache(self, answer: Answer) -> Path:
+        return self.workspace.state / "verdicts" / f"{answer.exercise.id}.json"
+
+    def _available(self) -> list[Exercise]:
+        return [exercise for exercise in self.workspace.course.exercises if not exercise.unavailable]
+
+
+def _passed(result: Result) -> int:
+    return sum(task.status is Status.PASSED for task in result.tasks)
+
+
+def _saved_at(path: Path) -> int:
+    return path.stat().st_mtime_ns
+
+
+def _path(answer: Answer) -> Path:
+    return answer.path
