@@ -1,0 +1,92 @@
+"""The learner's code as numbered, highlighted lines."""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from html import escape
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+from markupsafe import Markup
+
+from grader.results import Listing, Place
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+CONTEXT_LINES = 40  # shown on each side of the marked line
+LONGEST_LINE = 400
+SHORTEST_FOLD = 2
+TOKEN_CLASSES = {
+    "Token.Keyword": "keyword",
+    "Token.Operator.Word": "keyword",
+    "Token.Name.Function": "function",
+    "Token.Name.Builtin": "function",
+    "Token.Literal.String.Doc": "docstring",
+    "Token.Literal.String": "string",
+    "Token.Literal.Number": "number",
+    "Token.Comment": "comment",
+}
+
+
+class Line(NamedTuple):
+    number: int | None  # None stands for lines that were left out
+    html: Markup
+    marked: bool = False
+
+
+@lru_cache(maxsize=256)
+def listing_lines(listing: Listing, place: Place | None) -> tuple[Line, ...]:
+    start = listing.start
+    source = listing.source.replace("\r\n", "\n").rstrip().split("\n")
+    numbers = range(start.line, start.line + len(source))
+    here = place and (place.file, place.cell) == (start.file, start.cell) and place.line in numbers
+    marked = place.line if place and here else None
+    middle = marked or start.line + CONTEXT_LINES
+    wanted = source[: middle + CONTEXT_LINES + 1 - start.line]
+
+    def reason_to_fold(entry: tuple[int, tuple[str, bool]]) -> str:
+        number, (_, continues_docstring) = entry
+        if number < middle - CONTEXT_LINES:
+            return "earlier lines"
+        return "more lines of docstring" if continues_docstring and number != marked else ""
+
+    lines: list[Line] = []
+    for reason, run in groupby(enumerate(_highlight("\n".join(wanted)), start.line), reason_to_fold):
+        entries = list(run)
+        if reason and len(entries) >= SHORTEST_FOLD:
+            lines.append(_gap(len(entries), reason))
+        else:
+            lines += [Line(number, Markup(html), number == marked) for number, (html, _) in entries]
+    if len(wanted) < len(source):
+        lines.append(_gap(len(source) - len(wanted), "more"))
+    return tuple(lines)
+
+
+def _gap(count: int, what: str) -> Line:
+    return Line(None, Markup(f"{count} {what}"))
+
+
+def _highlight(source: str) -> Iterator[tuple[str, bool]]:
+    """Each line's HTML, and whether the line began inside a docstring."""
+    html, width, continues_docstring = "", 0, False
+    for _, token, text in _lexer().get_tokens_unprocessed(source + "\n"):
+        kind = _class_of(token)
+        for index, piece in enumerate(text.split("\n")):
+            if index:
+                yield html + "…" * (width > LONGEST_LINE), continues_docstring
+                html, width, continues_docstring = "", 0, kind == "docstring"
+            if shown := escape(piece[: max(LONGEST_LINE - width, 0)], quote=False):
+                html += f'<span class="{kind}">{shown}</span>' if kind else shown
+            width += len(piece)
+
+
+@cache
+def _class_of(token: object) -> str:
+    return next((kind for prefix, kind in TOKEN_CLASSES.items() if str(token).startswith(prefix)), "")
+
+
+@cache
+def _lexer() -> "Lexer":
+    from pygments.lexers.python import PythonLexer
+
+    return PythonLexer()

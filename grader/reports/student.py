@@ -1,0 +1,97 @@
+"""A student's results as a page of their own, or as a fragment for a notebook."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+from markupsafe import Markup
+from msgspec import Struct, structs
+
+from grader.reports import wording
+from grader.reports.figures import figure_html
+from grader.reports.formulas import mathml
+from grader.reports.listings import listing_lines
+from grader.reports.templating import render
+from grader.results import Result, TaskResult
+from grader.text import printable
+
+
+class Section(Struct, frozen=True):
+    """One exercise. Remarks are the instructor's comment, a late penalty or an override."""
+
+    result: Result
+    remarks: tuple[str, ...] = ()
+    final_score: float | None = None  # None when the tests' score stands
+
+    @property
+    def score(self) -> float | None:
+        return self.result.score if self.final_score is None else self.final_score
+
+
+def student_report(student_name: str, sections: Sequence[Section]) -> str:
+    """One page that needs no network and no other file."""
+    return render(
+        "report.html",
+        name=printable(student_name),
+        sections=sections,
+        bodies=[_section_html(section) for section in sections],
+        style=_asset("style.css") + _asset("report.css"),
+        script=_asset("figure_slider.js"),
+        script_hash=_script_hash(),
+        wording=wording,
+    )
+
+
+def inline_report(result: Result) -> str:
+    """A fragment whose styles reach nothing outside it."""
+    return render(
+        "report_inline.html",
+        body=_section_html(Section(result)),
+        style=_asset("report_inline.css") + _asset("report.css"),
+        script=_asset("figure_slider.js") if any(task.figure for task in result.tasks) else "",
+    )
+
+
+def _section_html(section: Section) -> Markup:
+    # The templates never hold what is private, so no change to them can show it.
+    result = structs.replace(section.result, tasks=tuple(wording.tasks_to_show(section.result)))
+    first = result.first_to_fix
+    if first and result.message and not first.message:
+        first = None  # The message about the whole submission leads instead.
+    scored = not result.public_only
+    html = render(
+        "report_section.html",
+        section=structs.replace(section, result=result),
+        result=result,
+        lead=_task_html(first, scored, leads=True) if first else "",
+        others=[_task_html(task, scored, leads=False) for task in result.tasks if task is not first],
+        wording=wording,
+    )
+    return Markup(wording.printable_lines(html))
+
+
+@lru_cache(maxsize=256)
+def _task_html(task: TaskResult, scored: bool, leads: bool) -> Markup:
+    html = render(
+        "report_task.html",
+        task=task,
+        scored=scored,
+        leads=leads,
+        wording=wording,
+        mathml=mathml,
+        listing_lines=listing_lines,
+        figure_html=figure_html,
+    )
+    return Markup(html)
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup(render(name))
+
+
+@cache
+def _script_hash() -> str:
+    """Lets the page's content security policy allow this one script and no other."""
+    return base64.b64encode(hashlib.sha256(_asset("figure_slider.js").encode()).digest()).decode("ascii")

@@ -1,0 +1,111 @@
+"""Results in a few lines of text. All of it goes through `Text`, so none is read as markup."""
+
+import re
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from grader.reports import wording
+from grader.results import Example, Place, Result, Status, TaskResult
+from grader.text import printable
+
+COLOURS = {Status.PASSED: "green", Status.FAILED: "red", Status.ERROR: "red", Status.LIMIT: "red"}
+MOST_PRINTED_LINES = 6
+MOST_FRAMES = 4
+Row = tuple[str, Text]  # a label, which may be empty, and what it labels
+
+
+def summary(result: Result) -> RenderableType:
+    """The score, a line for each task, and notes. `first_fix` gives the details of one task."""
+    total = wording.progress(result) if result.public_only else wording.out_of(result.score, result.max_score)
+    parts: list[RenderableType] = [Text(f"{printable(result.title)}: {total}", "bold")]
+    if result.message:
+        parts.append(_prose(result.message))
+    table = Table.grid(padding=(0, 2))
+    for justify in ("left", "right", "left"):
+        table.add_column(justify=justify, overflow="fold")
+    for task in result.tasks:
+        symbol, verdict = wording.verdict(task)
+        colour = COLOURS.get(task.status, "yellow")
+        table.add_row(
+            Text.assemble((symbol, colour), " ", printable(task.name)),
+            Text("" if result.public_only else wording.out_of(task.score, task.max_score)),
+            Text(verdict, colour),
+        )
+    parts.append(Padding(table, (0, 0, 0, 2), expand=False))
+    parts += [_prose(f"`{t.name}`: {wording.follow_through(t)}") for t in result.tasks if t.stand_ins]
+    parts += [_prose(f"Note{f' ({n.place})' if n.place else ''}: {n.text}") for n in result.notes]
+    if result.public_only:
+        parts.append(Text(wording.PUBLIC_ONLY, "yellow"))
+    return Group(*parts)
+
+
+def first_fix(task: TaskResult) -> RenderableType:
+    """What went wrong in one task, and where."""
+    parts: list[RenderableType] = [Text(f"{wording.lead_in(task)}: {printable(task.name)}", "bold")]
+    parts += [Padding(sentence, (0, 0, 0, 2), expand=False) for sentence in _advice(task)]
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(overflow="fold")
+    for row in _evidence(task):
+        table.add_row(*row)
+    if table.rows:
+        parts.append(Padding(table, (1, 0, 0, 2), expand=False))
+    return Group(*parts)
+
+
+def plain_text(task: TaskResult) -> str:
+    """The content of `first_fix` without its heading, for places that take only text."""
+    advice = [sentence.plain for sentence in _advice(task)] or [f"{wording.verdict(task)[1]}."]
+    evidence = [f"{label:<10}" + text.plain.replace("\n", "\n" + " " * 10) for label, text in _evidence(task)]
+    return "\n\n".join("\n".join(block) for block in (advice, evidence) if block)
+
+
+def _advice(task: TaskResult) -> Iterator[Text]:
+    yield from map(_prose, filter(None, (task.message, task.observation, wording.follow_through(task))))
+    if task.place:
+        yield Text.assemble("Look at ", _quote(task.place))
+
+
+def _evidence(task: TaskResult) -> Iterator[Row]:
+    if task.example:
+        yield from _example(task.example, task.message)
+    for check in task.failed_checks:
+        yield "Not met", _prose(f"{check.title} {check.hint}".strip())
+
+
+def _example(example: Example, already_said: str) -> Iterator[Row]:
+    yield "Call", _verbatim(example.call)
+    for index, given in enumerate(example.given):
+        yield "" if index else "Given", _prose(given)
+    if example.returned is not None:
+        yield "Returned", _verbatim(example.returned, "red")
+    if example.expected is not None:
+        yield "Expected", _verbatim(example.expected, "green")
+    if example.problem not in already_said:
+        yield "Problem", _prose(example.problem)
+    for index, place in enumerate(example.traceback[-MOST_FRAMES:]):
+        yield "" if index else "Traceback", _quote(place)
+    if lines := example.printed.splitlines():
+        yield "Printed", _verbatim("\n".join(lines[:MOST_PRINTED_LINES]))
+        if len(lines) > MOST_PRINTED_LINES:
+            yield "", Text(f"… and {len(lines) - MOST_PRINTED_LINES} more", "dim")
+
+
+def _quote(place: Place) -> Text:
+    source = printable(place.source.strip())
+    return Text.assemble((printable(str(place)), "bold"), ": " if source else "", (source, "cyan"))
+
+
+def _verbatim(text: str, style: str = "") -> Text:
+    return Text(wording.printable_lines(text), style)
+
+
+def _prose(text: str) -> Text:
+    prose = _verbatim(text)
+    for code in re.finditer(r"`[^`\n]+`", prose.plain):
+        prose.stylize("cyan", *code.span())
+    return prose

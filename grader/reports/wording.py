@@ -1,0 +1,58 @@
+"""The sentences that the page, the notebook and the terminal have in common."""
+
+from msgspec import structs
+
+from grader.results import Result, Status, TaskResult
+from grader.text import points, printable
+
+PUBLIC_ONLY = "Only the public checks ran. Hidden tests remain, and they decide your grade."
+
+_VERDICTS = {
+    Status.PASSED: ("✓", "Passed"),
+    Status.FAILED: ("✗", "Wrong answer"),
+    Status.ERROR: ("!", "Crashed"),
+    Status.LIMIT: ("!", "Over a limit"),
+    Status.MISSING: ("?", "Not found"),
+    Status.UNATTEMPTED: ("○", "Not started"),
+    Status.GRADER_FAULT: ("?", "Not graded"),
+}
+
+
+def verdict(task: TaskResult) -> tuple[str, str]:
+    """A symbol and a few words, so that no view depends on colour."""
+    return _VERDICTS[Status.GRADER_FAULT if task.score is None else task.status]
+
+
+def lead_in(task: TaskResult) -> str:
+    if task.score is None:
+        return "Your instructor needs to look at this"
+    return "Write this next" if task.status is Status.UNATTEMPTED else "Fix this first"
+
+
+def out_of(score: float | None, max_score: float) -> str:
+    return points(None) if score is None else f"{points(score)} / {points(max_score)}"
+
+
+def progress(result: Result) -> str:
+    passed, total = sum(task.status is Status.PASSED for task in result.tasks), len(result.tasks)
+    tally = f"{passed} of {total} {'task passes' if total == 1 else 'tasks pass'}"
+    return f"{tally} the public checks" if result.public_only else tally
+
+
+def follow_through(task: TaskResult) -> str:
+    if not task.stand_ins:
+        return ""
+    names = " and ".join(f"`{name}`" for name in task.stand_ins)
+    return f"Judged with a correct {names} in place of yours, so that one mistake costs only once."
+
+
+def tasks_to_show(result: Result) -> list[TaskResult]:
+    """Without what is private, and without repeating the message of the whole submission."""
+    return [
+        structs.replace(task, private=None, message="" if task.message == result.message else task.message)
+        for task in result.tasks
+    ]
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
