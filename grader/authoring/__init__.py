@@ -1,0 +1,1 @@
+"""Writing a course, proving its suites, and handing it out."""

@@ -1,0 +1,31 @@
+"""What `verify` reports, and the files that it tries as submissions."""
+
+import ast
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.errors import UserError
+from grader.submissions.reading import Cell, Submission
+
+
+class Finding(NamedTuple):
+    file: Path
+    problem: str
+    remedy: str
+    line: int | None = None
+    details: tuple[str, ...] = ()
+
+
+def read_source(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+
+
+def parse(path: Path) -> ast.Module:
+    return ast.parse(read_source(path), str(path))
+
+
+def as_submission(source: str) -> Submission:
+    return Submission("answer.py", (Cell(None, source),))

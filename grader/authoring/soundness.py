@@ -1,0 +1,140 @@
+"""The checks that try right and wrong answers against an exercise's suites."""
+
+import copy
+import inspect
+import pickle
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from grader.authoring.findings import Finding, as_submission, read_source
+from grader.authoring.structure import correct_answers
+from grader.course import Exercise, Task
+from grader.course.private import load_mistakes, load_solution
+from grader.errors import GraderFault
+from grader.judge import Judge
+from grader.results import Result, Status, TaskResult
+from grader.text import points
+
+
+def check_right_answers(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
+    for path in (exercise.solution, *correct_answers(exercise)):
+        submission = as_submission(read_source(path))
+        result = _faultless(judge.grade(exercise, submission))
+        yield from _notes(path, result)
+        for task in result.tasks:
+            if task.status is not Status.PASSED:
+                problem = f"{task.name} gets {points(task.score)} of {points(task.max_score)} points."
+                remedy = "Correct it or, if it is right, the test: is the tolerance too tight?"
+                yield Finding(path, problem, remedy, details=_failures(task))
+            elif not judge.passes(exercise, submission, [task.name], public=True):
+                remedy = f"Correct the test in {exercise.folder.name}/test_public.py, or this answer."
+                yield Finding(path, f"{task.name} passes the hidden tests but fails a public one.", remedy)
+
+
+def check_seed(judge: Judge, exercise: Exercise, seed: int) -> Iterator[Finding]:
+    reseeded = replace(exercise, seed=seed)
+    for path in (exercise.solution, *correct_answers(exercise)):
+        submission = as_submission(read_source(path))
+        if not judge.passes(reseeded, submission, exercise.task_names):
+            failed = [
+                task for task in judge.grade(reseeded, submission).tasks if task.status is not Status.PASSED
+            ]
+            yield Finding(
+                exercise.private_folder / "test_hidden.py",
+                f"With seed {seed}, the correct answer {path.name} loses points.",
+                "Draw values that stay clear of thresholds and divergence, or widen the tolerance.",
+                details=tuple(line for task in failed for line in _failures(task)),
+            )
+
+
+def check_stubs(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
+    result = _faultless(judge.grade(exercise, as_submission(read_source(exercise.lesson))))
+    yield from _notes(exercise.lesson, result)
+    for task in result.tasks:
+        if task.score:
+            remedy = "Leave only its docstring and `raise NotImplementedError`."
+            yield Finding(exercise.lesson, f"The stub of {task.name} earns points as it is.", remedy)
+
+
+def check_wrong_answers(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
+    for task in exercise.tasks:
+        yield from _lazy_answers(judge, exercise, task)
+    path = exercise.private_folder / "mistakes.py"
+    for mistake in load_mistakes(exercise):
+        if mistake.task not in exercise.task_names:
+            yield Finding(path, f"{mistake.id} is listed for {mistake.task}, which is no task.", "Rename it.")
+            continue
+        for version in mistake.versions():
+            result = judge.rehearse(exercise, mistake.task, version)
+            code = getattr(version, "__code__", None)
+            line = code.co_firstlineno if code and Path(code.co_filename) == path else None
+            subject = f"The mistake {mistake.id} of {mistake.task}"
+            if result.score == result.max_score:
+                remedy = "Add a hidden case that it fails, or remove it if it is correct."
+                yield Finding(path, f"{subject} gets full marks.", remedy, line)
+            elif result.example is None:
+                remedy = "Add a case that it fails to test_public.py."
+                yield Finding(
+                    path, f"{subject} passes every public test, so it cannot be named.", remedy, line
+                )
+            # A shared entry gives way to the exercise's own entry with the same behaviour.
+            elif result.mistake != mistake.id and not (result.mistake and getattr(mistake, "shared", False)):
+                named = f"is diagnosed as {result.mistake}" if result.mistake else "gets no name"
+                remedy = (
+                    "Add a public case on which it differs from the other mistakes, or list only one of them."
+                )
+                yield Finding(path, f"{subject} {named}.", remedy, line)
+
+
+def _lazy_answers(judge: Judge, exercise: Exercise, task: Task) -> Iterator[Finding]:
+    if judge.rehearse(exercise, task.name, _crash).example is None:
+        remedy = f'Add one that calls it, marked @task("{task.name}").'
+        yield Finding(exercise.folder / "test_public.py", f"{task.name} has no public test.", remedy)
+    answers = [*judge.hidden_answers(exercise, task.name), None, 0.0, 1.0]
+    distinct = {pickle.dumps(answer): answer for answer in answers}.values()
+    attempts = [(f"always returns {answer!r:.60}", _constant(answer)) for answer in distinct]
+    parameters = inspect.signature(getattr(load_solution(exercise), task.name)).parameters
+    attempts += [(f"just returns {name}", _echo(position)) for position, name in enumerate(parameters)]
+    for description, attempt in attempts:
+        if score := judge.rehearse(exercise, task.name, attempt).score:
+            yield Finding(
+                exercise.private_folder / "test_hidden.py",
+                f"A {task.name} that {description} earns {points(score)} of {points(task.points)} points.",
+                "Give every test function cases with different answers.",
+            )
+            return
+
+
+def _crash(*arguments: Any) -> Any:
+    raise ValueError("no answer")
+
+
+def _constant(value: Any) -> Callable[..., Any]:
+    return lambda *arguments: copy.deepcopy(value)
+
+
+def _echo(position: int) -> Callable[..., Any]:
+    return lambda *arguments: arguments[position]
+
+
+def _faultless(result: Result) -> Result:
+    for task in result.tasks:
+        if task.status is Status.GRADER_FAULT:
+            raise GraderFault((task.private and task.private.fault) or task.message)
+    return result
+
+
+def _notes(path: Path, result: Result) -> Iterator[Finding]:
+    for note in result.notes:
+        remedy = "Make it load cleanly. In a lesson, call stubs only inside `with grader.experiment():`."
+        yield Finding(path, f"It gets a remark: {note.text}", remedy, note.place.line if note.place else None)
+
+
+def _failures(task: TaskResult) -> tuple[str, ...]:
+    calls = task.private.hidden_calls if task.private else ()
+    lines = (
+        f"{call.call}: {call.problem} Returned {call.returned}, expected {call.expected}." for call in calls
+    )
+    return tuple(lines)[:3] or (task.message,)
