@@ -1,4 +1,4 @@
-from itertools import count, product
+from itertools import product
 
 import solution
 from common_mistakes import EXPLANATIONS, derivative, descent, tampered
@@ -81,8 +81,9 @@ def loop(stop=solution.should_stop, answer=lambda old, new, k, settled: (new, k)
     """descend_until, with one of its parts replaced."""
 
     def version(dfdx, x, learning_rate, precision, max_iterations):
-        for k in count(1):
-            new = keep * x + sign * learning_rate * dfdx(x)
+        k = 0
+        while True:
+            new, k = keep * x + sign * learning_rate * dfdx(x), k + 1
             if stop(x, new, k, precision, max_iterations):
                 return answer(x, new, k, abs(new - x) <= precision)
             x = new

@@ -1,0 +1,96 @@
+"""Functions of one variable, with paths and tangents on them."""
+
+import io
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from grader.plots import canvas
+from grader.plots.canvas import Array, Function, drawable, heights, padded, panels, skipped_while_grading
+
+Span = tuple[float, float]
+MAX_SLIDER_STEPS = 200
+
+
+@skipped_while_grading
+def curve(f: Function, span: Span, tangents: Iterable[float] = (), title: str = "") -> None:
+    """Draws f over `span`, with its tangent at each of the given points."""
+    with panels(title=title) as [axes]:
+        _draw_curve(axes, f, span)
+        for x in tangents:
+            _draw_tangent(axes, f, x, reach=0.12 * (span[1] - span[0]), label=f"tangent at {x:.4g}")
+            axes.legend()
+
+
+@skipped_while_grading
+def descent(f: Function, paths: Mapping[str, Any], span: Span | None = None, title: str = "") -> None:
+    """Draws each path on the curve of f, in a panel of its own."""
+    steps = {label: drawable(path).ravel() for label, path in paths.items()}
+    low, high = span or padded(np.concatenate([[], *steps.values()]), 0.25)
+    with panels(len(steps), title) as all_axes:
+        for axes, (label, xs) in zip(all_axes, steps.items(), strict=True):
+            _draw_curve(axes, f, (low, high))
+            ys = heights(f, xs)
+            canvas.draw_path(axes, xs, ys)
+            lost = np.flatnonzero(~((low <= xs) & (xs <= high) & np.isfinite(ys)))
+            if lost.size:
+                step = lost[0]
+                where = "is off the picture" if np.isfinite(ys[step]) else "has no finite f"
+                label += f"\nstep {step}, x = {xs[step]:.4g}, {where}"
+            axes.set_title(label)
+
+
+@skipped_while_grading
+def tangent_slider(f: Function, path: Any) -> None:
+    """Shows a slider that moves the tangent along the path. It needs no widgets and no network."""
+    xs = drawable(path).ravel()
+    ys = heights(f, xs)
+    usable = np.flatnonzero(np.isfinite(ys))
+    if not usable.size:
+        print("The path has no point on the curve, so there is no tangent to show.")
+        return
+    shown = usable[np.linspace(0, usable.size - 1, min(usable.size, MAX_SLIDER_STEPS)).astype(int)]
+    low, high = padded(xs[usable], 0.3)
+    readings = [f"step {k}: x = {xs[k]:.5g}, slope = {_slope(f, xs[k]):.3g}" for k in shown]
+    with panels(show=lambda figure: _show_slider(figure, readings)) as [axes]:
+        _draw_curve(axes, f, (low, high))
+        canvas.draw_steps(axes, xs, ys)
+        axes.set_ylim(padded(ys, 0.3))
+        for index, step in enumerate(shown):
+            _draw_tangent(axes, f, xs[step], 0.25 * (high - low), color=canvas.BLUE, gid=f"tangent-{index}")
+            axes.lines[-1].set_linestyle("-")
+
+
+def _draw_curve(axes: Any, f: Function, span: Span) -> None:
+    xs = np.linspace(*span, 400)
+    ys = heights(f, xs)
+    axes.plot(xs, ys, color=canvas.INK, linestyle="-", linewidth=1.6)
+    axes.set(xlim=span, ylim=padded(ys, 0.1), xlabel="x", ylabel="f(x)")
+
+
+def _slope(f: Function, x: float) -> float:
+    h = 1e-6 * max(1, abs(x))
+    left, right = heights(f, [x - h, x + h])
+    return float((right - left) / (2 * h))
+
+
+def _draw_tangent(axes: Any, f: Function, x: float, reach: float, **style: Any) -> None:
+    offsets: Array = np.array([-reach, 0, reach])
+    ys = heights(f, [x]) + _slope(f, x) * offsets
+    axes.plot(x + offsets, ys, marker="o", markevery=[1], linewidth=2, zorder=5, **style)
+
+
+def _show_slider(figure: Any, readings: list[str]) -> None:
+    from grader.reports.templating import render
+
+    picture = io.StringIO()
+    figure.savefig(picture, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    svg = "<svg" + picture.getvalue().partition("<svg")[2]
+    html = render("tangent_slider.html", svg=svg, readings=readings)
+    if canvas.in_notebook():
+        from IPython.display import display
+
+        display({"text/html": html, "text/plain": "A slider that moves the tangent"}, raw=True)  # type: ignore[no-untyped-call]
+    else:
+        canvas.save(".html", lambda file: file.write(f'<!doctype html><meta charset="utf-8">{html}'.encode()))
