@@ -1,0 +1,1 @@
+"""The files that learning management systems give out and take back."""
