@@ -43,15 +43,20 @@ class Frame(NamedTuple):
     def y(self, up: float) -> float:
         return _bounded(BOTTOM - (up - self.bottom) / (self.top - self.bottom) * (BOTTOM - TOP))
 
-    def spot(self, number: int, across: float, up: float | None) -> Spot:
-        x, y = self.x(across), BOTTOM - INSET if up is None else self.y(up)
-        beyond_x, beyond_y = (x > RIGHT) - (x < LEFT), (y > BOTTOM) - (y < TOP)
-        if not (beyond_x or beyond_y):
-            return Spot(number, x, y, "cross" if up is None else "dot")
-        x, y = min(max(x, LEFT + INSET), RIGHT - INSET), min(max(y, TOP + INSET), BOTTOM - INSET)
-        if up is None:
-            return Spot(number, x, y, "cross")
-        return Spot(number, x, y, "arrow", round(math.degrees(math.atan2(beyond_y, beyond_x))))
+    def spots(self, steps: Iterable[tuple[int, float, float | None]]) -> list[Spot]:
+        """Places (number, across, up). A step with no height stays level with the one before it."""
+        placed: list[Spot] = []
+        for number, across, up in steps:
+            x = self.x(across)
+            y = self.y(up) if up is not None else placed[-1].y if placed else TOP + INSET
+            beyond_x, beyond_y = (x > RIGHT) - (x < LEFT), (y > BOTTOM) - (y < TOP)
+            if up is not None and not (beyond_x or beyond_y):
+                placed.append(Spot(number, x, y))
+                continue
+            x, y = min(max(x, LEFT + INSET), RIGHT - INSET), min(max(y, TOP + INSET), BOTTOM - INSET)
+            angle = round(math.degrees(math.atan2(beyond_y, beyond_x)))
+            placed.append(Spot(number, x, y, "cross" if up is None else "arrow", angle))
+        return placed
 
     def angle(self, slope: float) -> float:
         """Of a line with this slope as it appears on the chart, in degrees."""
@@ -60,7 +65,7 @@ class Frame(NamedTuple):
 
 
 def _bounded(coordinate: float) -> float:
-    return round(min(max(coordinate, -FAR), FAR), 1)
+    return round(coordinate * 10) / 10 if -FAR < coordinate < FAR else math.copysign(FAR, coordinate)
 
 
 def ticks(
@@ -79,8 +84,13 @@ def short(number: float | None, digits: int = 6) -> str:
     return "undefined" if number is None else f"{number + 0.0:.{digits}g}".replace("-", "−")
 
 
-def trail(spots: Iterable[Spot]) -> str:
-    return " ".join(f"{spot.x},{spot.y}" for spot in spots)
+def trail(spots: Sequence[Spot]) -> str:
+    """The data of an SVG path that joins the spots. A step wholly off the chart gets no line."""
+    moves = (
+        f"{'L' if before and 'dot' in (before.shape, spot.shape) else 'M'}{spot.x} {spot.y}"
+        for before, spot in zip((None, *spots), spots, strict=False)
+    )
+    return "".join(moves)
 
 
 @lru_cache(maxsize=64)
@@ -115,9 +125,14 @@ def squares(spots: Iterable[Spot]) -> str:
 def labels(spots: Sequence[Spot], parts_at: int | None) -> list[Label]:
     """Step numbers for as many spots as have room, the most telling ones first."""
     placed: list[Label] = []
-    for spot in (*spots[:1], *(s for s in spots if s.number == parts_at), *spots[-1:], *spots[1:-1]):
-        x = min(max(spot.x - 8, LEFT + 12), RIGHT - 20)
-        y = spot.y - 11 if spot.y > TOP + 26 else spot.y + 22
+    parting = [index for index, spot in enumerate(spots) if spot.number == parts_at]
+    for index in (0, *parting, len(spots) - 1, *range(1, len(spots) - 1)):
+        spot, before, after = spots[index], spots[max(index - 1, 0)], spots[min(index + 1, len(spots) - 1)]
+        # On a steep stretch the space above a spot is taken by the path, so the number moves aside.
+        run, fall = after.x - before.x, after.y - before.y
+        aside = math.copysign(10, run * fall) if abs(fall) > abs(run) / 2 else 0
+        x = min(max(spot.x + aside, LEFT + 12), RIGHT - 14)
+        y = spot.y - 11 if spot.y > TOP + 21 else spot.y + 22
         if all(abs(x - other.x) > 24 or abs(y - other.y) > 16 for other in placed):
             placed.append(Label(x, y, str(spot.number)))
             if len(placed) == MOST_LABELS:

@@ -40,8 +40,8 @@ def figure_html(figure: Figure, introduce: bool) -> Markup:
         "f(x)" if on_curve else "second variable",
         charts.ticks(frame.left, frame.right, frame.x),
         charts.ticks(frame.bottom, frame.top, frame.y),
-        [_on_landscape(frame, step) for step in path],
-        [_on_landscape(frame, step) for step in reference],
+        frame.spots(map(_on_landscape, path)),
+        frame.spots(map(_on_landscape, reference)),
         charts.backdrop(frame, figure.lines),
     )
     convergence = _convergence(figure, path, reference)
@@ -64,8 +64,8 @@ def figure_html(figure: Figure, introduce: bool) -> Markup:
     return Markup(html)
 
 
-def _on_landscape(frame: Frame, step: Step) -> Spot:
-    return frame.spot(step.number, step.point[0], step.value if len(step.point) == 1 else step.point[1])
+def _on_landscape(step: Step) -> tuple[int, float, float | None]:
+    return step.number, step.point[0], step.value if len(step.point) == 1 else step.point[1]
 
 
 def _stop(frame: Frame, step: Step, here: Spot, there: Spot) -> tuple[str, str, str, bool]:
@@ -98,10 +98,14 @@ def _convergence(figure: Figure, path: Sequence[Step], reference: Sequence[Step]
         "step",
         "f (log scale)" if logarithmic else "f",
         charts.ticks(0, steps, frame.x, least=1),
-        [(y, f"1e{text}") for y, text in y_ticks] if logarithmic else y_ticks,
-        [frame.spot(step.number, step.number, height(step.value)) for step in path],
-        [frame.spot(step.number, step.number, height(step.value)) for step in reference],
+        [(y, _power_of_ten(text)) for y, text in y_ticks] if logarithmic else y_ticks,
+        frame.spots((step.number, step.number, height(step.value)) for step in path),
+        frame.spots((step.number, step.number, height(step.value)) for step in reference),
     )
+
+
+def _power_of_ten(exponent: str) -> str:
+    return "10" + exponent.translate(str.maketrans("−0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
 def _heights_in_view(expected: list[float | None], taken: list[float | None]) -> tuple[float, float]:

@@ -20,4 +20,8 @@ def mathml(latex: str) -> Markup:
     # The library's own serializer unescapes everything, so that \text{a<b} would open a tag.
     for element in formula.iter():
         element.text = element.text and unescape(element.text)
+    # A prime is already small and raised in text fonts, which are all that many machines have.
+    for power in formula.iter("msup"):
+        if power[-1].text in ("′", "″"):
+            power.tag = "mrow"
     return Markup(tostring(formula, encoding="unicode"))

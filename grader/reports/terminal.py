@@ -58,8 +58,8 @@ def first_fix(task: TaskResult) -> RenderableType:
 
 
 def plain_text(task: TaskResult) -> str:
-    """The content of `first_fix` without its heading, for places that take only text."""
-    advice = [sentence.plain for sentence in _advice(task)] or [f"{wording.verdict(task)[1]}."]
+    """The content of `first_fix`, for places that take only text."""
+    advice = [f"{printable(task.name)}: {wording.verdict(task)[1]}", *(line.plain for line in _advice(task))]
     evidence = [f"{label:<10}" + text.plain.replace("\n", "\n" + " " * 10) for label, text in _evidence(task)]
     return "\n\n".join("\n".join(block) for block in (advice, evidence) if block)
 

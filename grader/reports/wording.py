@@ -55,4 +55,6 @@ def tasks_to_show(result: Result) -> list[TaskResult]:
 
 
 def printable_lines(text: str) -> str:
+    if text.replace("\n", "").isprintable():  # Much quicker, and nearly always so.
+        return text
     return "\n".join(map(printable, text.split("\n")))
