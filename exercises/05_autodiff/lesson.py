@@ -49,7 +49,7 @@ plots.curve(wave, (0, 2.6), tangents=(0.6, 1.5, 2.17), title="sin(w²), and its 
 # Three rules keep the trace whole:
 #
 # 1. Arithmetic (`+ - * / **`) always works. For anything else use `autograd.numpy`, here named `anp`.
-# 2. Do not hand the traced value to `math` or to `float`. They want a bare number, which keeps no notes.
+# 2. Do not hand the traced value to `math`, `float` or `np.array`. What comes out of them keeps no notes.
 # 3. Differentiate at floats: `wave_slope(2.0)`, not `wave_slope(2)`.
 #
 # ## Task 1: the cost
@@ -117,7 +117,8 @@ with grader.experiment():
 # curve, and the history is how you see whether a run is going well. One step is called an *epoch* here.
 #
 # Take care with arrays: after `w = init` both names mean the same array, so `w -= ...` changes the
-# caller's starting point too.
+# caller's starting point too. The cost of an array of one entry is such an array as well; you can store it
+# as it is, or take the number out with `.item()`.
 
 
 # %%

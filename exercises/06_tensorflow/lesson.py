@@ -100,7 +100,7 @@ print(weight.numpy())
 def loss_function(x):
     """Return (ln x)², as a tensor.
 
-    x is a positive float32 tensor or tf.Variable. A GradientTape must be able to differentiate the result.
+    x is positive: a float, a tensor or a tf.Variable. A GradientTape must be able to find the slope.
     Checked to a relative tolerance of 1e-4.
     """
     raise NotImplementedError

@@ -14,8 +14,8 @@ from grader import plots
 # %% [markdown]
 # ## The idea
 #
-# We draw a landscape as a map does, with **contours**: lines along which $f$ stays the same. Where they
-# crowd together, the ground is steep. This is the valley
+# We draw a landscape as a map does, with **contours**: lines along which $f$ stays the same. The closer two
+# of them come, the steeper the ground between them. This is the valley
 #
 # $$f(x, y) = x^2 + 10y^2,$$
 #
@@ -46,7 +46,7 @@ plots.contours(valley, {}, window=valley_window, title="Gentle along x, steep al
 
 
 # %%
-def valley_gradient(point):
+def grad_valley(point):
     """Return the gradient of x² + 10y² at `point`, as a NumPy array [∂f/∂x, ∂f/∂y].
 
     point is a NumPy array [x, y]. Checked to a relative tolerance of 1e-9.
@@ -56,7 +56,7 @@ def valley_gradient(point):
 
 
 # %%
-grader.check("valley_gradient")
+grader.check("grad_valley")
 
 # %% [markdown]
 # ## Task 2: one step, in both variables at once
@@ -137,9 +137,8 @@ grader.check("descent_path")
 # %%
 with grader.experiment():
     for rate in (0.01, 0.05, 0.09):
-        path = np.array(descent_path(valley_gradient, np.array([-4.5, 1.5]), rate, 1e-3, 1000))
-        title = f"α = {rate}: {len(path) - 1} steps"
-        plots.contours(valley, {f"α = {rate}": path}, window=valley_window, title=title)
+        path = np.array(descent_path(grad_valley, np.array([-4.5, 1.5]), rate, 1e-3, 1000))
+        plots.contours(valley, {f"α = {rate}: {len(path) - 1} steps": path}, window=valley_window)
 
 # %% [markdown]
 # None does: the steepest way down leads to the valley's floor, not to its lowest point.
@@ -160,7 +159,7 @@ with grader.experiment():
 
 
 # %%
-def rosenbrock_gradient(point):
+def grad_rosenbrock(point):
     """Return the gradient of (1 − x)² + 100(y − x²)² at `point`, as a NumPy array [∂f/∂x, ∂f/∂y].
 
     point is a NumPy array [x, y]. Checked to a relative tolerance of 1e-9.
@@ -170,7 +169,7 @@ def rosenbrock_gradient(point):
 
 
 # %%
-grader.check("rosenbrock_gradient")
+grader.check("grad_rosenbrock")
 
 
 # %%
@@ -180,10 +179,10 @@ def rosenbrock(point):
 
 
 with grader.experiment():
-    path = np.array(descent_path(rosenbrock_gradient, np.array([-1.2, 1.0]), 0.001, 1e-2, 20_000))
+    path = np.array(descent_path(grad_rosenbrock, np.array([-1.2, 1.0]), 0.001, 1e-2, 20_000))
     print(f"{len(path) - 1} steps, ending at {path[-1]}")
-    plots.contours(rosenbrock, {"every 50th step": path[::50]}, window=(-1.6, 1.6, -0.6, 1.6))
-    norms = [np.linalg.norm(rosenbrock_gradient(point)) for point in path]
+    plots.contours(rosenbrock, {"every 50th step": path[::50]}, window=(-2, 2, -0.5, 1.7))
+    norms = [np.linalg.norm(grad_rosenbrock(point)) for point in path]
     plots.convergence({"α = 0.001": norms}, log=True, title="A long crawl", ylabel="norm of the gradient")
 
 # %% [markdown]

@@ -1,7 +1,7 @@
 import numpy as np
 
 
-def valley_gradient(point):
+def grad_valley(point):
     x, y = point
     return np.array([2 * x, 20 * y])
 
@@ -24,7 +24,7 @@ def descent_path(gradient, start, learning_rate, tolerance, max_steps):
     return path
 
 
-def rosenbrock_gradient(point):
+def grad_rosenbrock(point):
     x, y = point
     dfdx = -2 * (1 - x) - 400 * x * (y - x**2)
     dfdy = 200 * (y - x**2)
