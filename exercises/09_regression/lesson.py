@@ -128,7 +128,9 @@ with grader.experiment():
     print("exact:   m = {:.4f}, b = {:.4f}".format(*np.polyfit(loads, lengths, 1)))
     plots.fit(loads, lengths, fits)
 
-    path = plots.trace(lambda d: fit_line(d, de_db, 0.0, 0.0, loads, lengths, rate, 300), de_dm, arguments=2)
+    path = plots.trace(
+        lambda d: fit_line(d, de_db, 0.0, 0.0, loads, lengths, rate, 300), de_dm, arguments=2, end=True
+    )
     plots.contours(spring_cost, {f"rate {rate}": path}, window=(-1, 4, -1, 5), labels=("m", "b"))
 
 # %% [markdown]
@@ -145,7 +147,9 @@ with grader.experiment():
 # %%
 with grader.experiment():
     scaled = (loads - loads.mean()) / loads.std()
-    path = plots.trace(lambda d: fit_line(d, de_db, 0.0, 0.0, scaled, lengths, 0.5, 10), de_dm, arguments=2)
+    path = plots.trace(
+        lambda d: fit_line(d, de_db, 0.0, 0.0, scaled, lengths, 0.5, 10), de_dm, arguments=2, end=True
+    )
     plots.contours(
         lambda line: line_cost(line[0], line[1], scaled, lengths),
         {"standardized loads, rate 0.5": path},
@@ -202,6 +206,7 @@ with grader.experiment():
             lambda d, size=size: fit_minibatch(d, de_db, 0.0, 0.0, loads, lengths, 0.1, size, 25),
             de_dm,
             arguments=2,
+            end=True,
         )
         for size in (12, 4, 1)
     }

@@ -50,7 +50,8 @@ plots.contours(valley, {"plain descent, rate 0.019": zigzag}, window=WINDOW)
 # Its top speed is $1 / (1 - \beta)$ times that of plain descent.
 #
 # **Our conventions.** The velocity points the way you move, so it is *added* to $x$. The move uses the
-# *new* velocity. There is no factor $1 - \beta$ on the gradient; some courses have one, which rescales the rate.
+# *new* velocity. There is no factor $1 - \beta$ on the gradient; some courses have one, which
+# rescales the rate.
 #
 # ## Task 1: one step
 

@@ -88,7 +88,8 @@ with grader.experiment():
 #
 # ## Task 2: RMSProp
 #
-# Let old gradients fade. Replace the total by a **moving average** that keeps a share $\rho$ of its old value:
+# Let old gradients fade. Replace the total by a **moving average** that keeps a share $\rho$ of its
+# old value:
 #
 # $$s_k = \rho \, s_{k-1} + (1 - \rho) \, g_k^2 \qquad
 # x_k = x_{k-1} - \frac{\alpha \, g_k}{\sqrt{s_k} + \varepsilon}$$
@@ -128,7 +129,8 @@ grader.check("rmsprop")
 # | $m_k$ | 0.5 | 0.95 | 1.355 |
 # | $1 - \beta_1^k$ | 0.1 | 0.19 | 0.271 |
 #
-# Divide one row by the other and you get 5 every time. This is **bias correction**, and both averages need it:
+# Divide one row by the other and you get 5 every time. This is **bias correction**, and both averages
+# need it:
 #
 # $$\hat m_k = \frac{m_k}{1 - \beta_1^k} \qquad \hat s_k = \frac{s_k}{1 - \beta_2^k} \qquad
 # x_k = x_{k-1} - \frac{\alpha \, \hat m_k}{\sqrt{\hat s_k} + \varepsilon}$$
@@ -160,9 +162,13 @@ grader.check("adam")
 with grader.experiment():
     alpha, steps = 0.15, 200
     paths = {
-        "AdaGrad": plots.trace(lambda g: adagrad(g, START, alpha, 1e-8, steps), valley_gradient),
-        "RMSProp": plots.trace(lambda g: rmsprop(g, START, alpha, 0.9, 1e-8, steps), valley_gradient),
-        "Adam": plots.trace(lambda g: adam(g, START, alpha, 0.9, 0.999, 1e-8, steps), valley_gradient),
+        "AdaGrad": plots.trace(lambda g: adagrad(g, START, alpha, 1e-8, steps), valley_gradient, end=True),
+        "RMSProp": plots.trace(
+            lambda g: rmsprop(g, START, alpha, 0.9, 1e-8, steps), valley_gradient, end=True
+        ),
+        "Adam": plots.trace(
+            lambda g: adam(g, START, alpha, 0.9, 0.999, 1e-8, steps), valley_gradient, end=True
+        ),
     }
     plots.contours(valley, paths, window=WINDOW)
     plots.convergence({name: [valley(p) for p in path] for name, path in paths.items()}, log=True)
