@@ -69,9 +69,9 @@ grader.check("dfdx_shifted")
 # negative, and none of them is tiny.
 #
 # That rule alone is dangerous. With too large a rate the steps grow, and the loop would never end. So we
-# also set a *cap*, $k_{\max}$, on the number of iterations $k$. Either reason is enough:
+# also set a *cap*, $k_{\max}$, on the number of iterations $k$. Stop as soon as either holds:
 #
-# $$\text{stop when}\quad |x_{\text{new}} - x_{\text{old}}| \le \varepsilon \quad\text{or}\quad k \ge k_{\max}$$
+# $$|x_{\text{new}} - x_{\text{old}}| \le \varepsilon \quad\text{or}\quad k \ge k_{\max}$$
 
 
 # %%
@@ -101,16 +101,16 @@ grader.check("should_stop")
 # and **ask** whether to stop. To ask, you need both ends of the step, so think about when the old $x$ may be
 # thrown away.
 #
-# Here is a run to test your thinking on. It is on $f(x) = (x + 3)^2$, from 5, with $\alpha = 0.25$ and
-# $\varepsilon = 1$:
+# Here is a run to test your thinking on. It is on $f(x) = (x + 3)^2$, from 1, with $\alpha = 0.25$ and
+# $\varepsilon = 0.5$:
 #
 # | count | step | size | stop? |
 # |---|---|---|---|
-# | 1 | 5 → 1 | 4 | no |
-# | 2 | 1 → −1 | 2 | no |
-# | 3 | −1 → −2 | 1 | yes: the answer is `(-2.0, 3)` |
+# | 1 | 1 → −1 | 2 | no |
+# | 2 | −1 → −2 | 1 | no |
+# | 3 | −2 → −2.5 | 0.5 | yes: the answer is `(-2.5, 3)` |
 #
-# The last, short step is taken and counted like the others. With a cap of 2, the answer is `(-1.0, 2)`.
+# The last, short step is taken and counted like the others. With a cap of 2, the answer is `(-2.0, 2)`.
 
 
 # %%
