@@ -1,0 +1,1 @@
+"""Grades a whole class, on this machine's cores or on a cluster."""

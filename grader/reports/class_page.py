@@ -1,0 +1,44 @@
+"""The instructor's pages: the class as a whole, and each student's code."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from grader.gradebook.records import Upload
+from grader.reports.listings import listing_lines
+from grader.reports.overview import UNNAMED, Overview
+from grader.reports.templating import render
+from grader.submissions.reading import MAX_CODE_CHARACTERS, Cell, Ungradable, read_submission
+
+
+class Code(Struct, frozen=True):
+    """The readable part of one attempt."""
+
+    exercise: str
+    origin: str
+    blocks: tuple[tuple[str, str], ...]  # heading and source
+    problem: str = ""
+
+
+def class_page(overview: Overview) -> str:
+    mistakes = sorted({name for part in overview.exercises.values() for name in part.groups})
+    return render(
+        "class.html", overview=overview, mistakes=mistakes, unnamed=UNNAMED, listing_lines=listing_lines
+    )
+
+
+def code_of(exercise: str, origin: str, upload: Upload) -> Code:
+    problem = upload.problem[1] if upload.problem else ""
+    try:
+        cells: Sequence[Cell] = read_submission(upload.filename, upload.content).cells
+    except Ungradable as error:
+        cells, problem = (), problem or error.message
+    blocks = [(f"Cell {cell.number}" if cell.number else upload.filename, cell.source) for cell in cells]
+    for name, content in upload.helpers.items():
+        if name.endswith(".py"):
+            blocks.append((name, content[:MAX_CODE_CHARACTERS].decode("utf-8-sig", errors="replace")))
+    return Code(exercise, origin, tuple(blocks), problem)
+
+
+def student_code_page(name: str, attempts: Sequence[Code]) -> str:
+    return render("class_code.html", name=name, attempts=attempts)
