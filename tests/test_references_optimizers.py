@@ -77,3 +77,20 @@ def test_backtracking_stops_just_below_the_exact_limit_on_a_quadratic(c):
 def test_line_search_descent_finds_the_minimum_that_scipy_finds():
     end = SOLUTIONS["line_search_descent"](objective, gradient, np.array(START), 1.0, 0.5, 0.3, 1500)
     assert_allclose(end, minimize(objective, START, jac=gradient, tol=1e-12).x, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "function", "slope", "point"),
+    [
+        ("line-search", "basin", "basin_gradient", np.array([1.3, -0.7])),
+        ("momentum", "valley", "valley_gradient", np.array([1.3, -0.7])),
+        ("momentum", "bumpy", "bumpy_slope", 1.3),
+        ("adaptive", "valley", "valley_gradient", np.array([1.3, -0.7])),
+    ],
+)
+def test_gradients_given_in_lessons_agree_with_autograd(monkeypatch, exercise, function, slope, point):
+    monkeypatch.setenv("GRADER_GRADING", "1")  # no checks and no figures
+    lesson = {}
+    exec(COURSE.exercise(exercise).lesson.read_text(encoding="utf-8"), lesson)
+    lesson["np"] = anp
+    assert_allclose(lesson[slope](point), autograd.grad(lesson[function])(point), rtol=1e-12)

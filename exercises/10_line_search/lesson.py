@@ -42,8 +42,8 @@ plots.contours(basin, {}, window=WINDOW, title="Steep walls, flat bottom")
 #
 # Books often write the bound as $f(x) + c\,t\,g \cdot d$ for a direction $d$. With $d = -g$ that is the same.
 #
-# The picture is for $f(x) = x^2$ at $x = 1$, where $g = 2$. A step passes where the curve is on or below
-# the bound. The bound falls more slowly than the tangent, so a small enough step always passes.
+# The picture below is for $f(x) = x^2$ at $x = 1$, where $g = 2$. A step passes where the curve is on or
+# below the bound. The bound falls more slowly than the tangent, so a small enough step always passes.
 
 # %%
 ts = np.linspace(0, 1.1, 100)
@@ -140,24 +140,24 @@ grader.check("line_search_descent")
 
 # %%
 with grader.experiment():
-    shrink_by, share = 0.5, 0.3
+    bold, shrink_by, share = 4.0, 0.5, 0.3
     paths = {
         f"first step {first}": [
             line_search_descent(basin, basin_gradient, START, first, shrink_by, share, k) for k in range(21)
         ]
-        for first in (0.05, 4.0)
+        for first in (0.05, bold)
     }
     plots.contours(basin, paths, window=WINDOW)
     plots.convergence({name: [basin(p) for p in path] for name, path in paths.items()}, log=True)
 
-    chosen = [backtrack(basin, p, basin_gradient(p), 4.0, shrink_by, share) for p in paths["first step 4.0"]]
-    print("steps chosen:", chosen[:10])
+    visited = paths[f"first step {bold}"][:10]
+    print("steps chosen:", [backtrack(basin, p, basin_gradient(p), bold, shrink_by, share) for p in visited])
 
 # %% [markdown]
 # The search takes a small step on the wall and long ones on the flat bottom. On both curves $f$ falls at
 # every iteration: the Armijo condition guarantees it.
 #
-# **Try it.** Change 4.0 to 1000.0 in both places. Can you make the descent diverge?
+# **Try it.** Set `bold` to 1000. Can you make the descent diverge?
 #
 # ## Experiment: what the search costs
 #
@@ -172,7 +172,7 @@ with grader.experiment():
         print(f"shrink {factor}, c {fraction}: {len(tries):3} evaluations, f = {basin(end):.1e}")
 
 # %% [markdown]
-# A `shrink` near 1 searches finely and pays in evaluations. A small one overshoots to needlessly short
+# A `shrink` near 1 searches finely and pays in evaluations. A small one settles for needlessly short
 # steps. A `c` near 1 trusts only steps on which $f$ is almost straight, so progress is slow. Libraries
 # commonly use a lenient $c = 10^{-4}$.
 #

@@ -4,6 +4,7 @@
 # In a narrow valley, gradient descent wastes its effort. The steep walls limit the learning rate, so it
 # bounces from side to side while creeping along the floor. Here are 30 steps on
 # $f(x, y) = \frac{1}{2}(x^2 + 100 y^2)$, at a rate just below the 0.02 at which it would never settle.
+# The $y$ axis is stretched: the valley is ten times as long as it is wide.
 
 # %%
 import numpy as np
@@ -13,7 +14,7 @@ from grader import plots
 
 CURVATURES = np.array([1.0, 100.0])
 START = np.array([-9.0, 1.0])
-WINDOW = (-10, 5, -1.6, 1.6)
+WINDOW = (-10, 6, -1.6, 1.6)
 
 
 def valley(p):
@@ -97,21 +98,21 @@ grader.check("heavy_ball")
 # %% [markdown]
 # ## Experiment: how much momentum?
 #
-# Three runs of 80 steps at one rate. Before you run them, guess which ends lowest.
+# Three runs of 60 steps, at the same rate as in the first picture. Before you run them, guess which ends lowest.
 
 # %%
 with grader.experiment():
     paths = {
-        f"beta {share}": [heavy_ball(valley_gradient, START, 0.01, share, k) for k in range(81)]
-        for share in (0.0, 0.8, 0.95)
+        f"beta {share}": [heavy_ball(valley_gradient, START, 0.019, share, k) for k in range(61)]
+        for share in (0.0, 0.7, 0.95)
     }
     plots.contours(valley, paths, window=WINDOW)
     plots.convergence({name: [valley(p) for p in path] for name, path in paths.items()}, log=True)
 
 # %% [markdown]
-# Without momentum the run is far from done. With 0.8 it glides in. With 0.95 there is too little friction:
-# the ball shoots past the minimum and swings back. Notice too that $f$ no longer falls at every step.
-# With momentum, a rise is not always a bug.
+# Without momentum the run is far from done. With 0.7 it speeds along the floor and arrives. With 0.95
+# there is too little friction: the ball shoots past the minimum and swings back. Notice too that $f$ no
+# longer falls at every step. With momentum, a rise is not always a bug.
 #
 # ## Task 3: look before you leap
 #

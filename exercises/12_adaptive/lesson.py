@@ -20,7 +20,7 @@ WINDOW = (-4.5, 1.5, -2, 2)
 
 
 def valley(p):
-    return (p[0] ** 2 + 100 * p[1] ** 2) / 2
+    return np.sum(CURVATURES * p**2) / 2
 
 
 def valley_gradient(p):
@@ -83,8 +83,8 @@ with grader.experiment():
 # A rate of 1 works, though plain descent diverges above 0.02. But look at the smaller rate: its steps keep
 # shrinking while it is still far from the minimum. $s$ can only grow, so AdaGrad can only slow down.
 #
-# **Try it.** Change the 100 in `CURVATURES` to 10000 and rerun both cells. Why is AdaGrad's path the same?
-# Change it back afterwards.
+# **Try it.** Change the 100 in `CURVATURES` to 10000 and rerun the first cell and this experiment.
+# Plain descent explodes. Why is AdaGrad's path the same? Change it back afterwards.
 #
 # ## Task 2: RMSProp
 #
