@@ -35,11 +35,11 @@ class Table:
                 return headings.index(plain_heading(name))
         return None
 
-    def number(self, text: str) -> float:
-        """Reads a number with a decimal point or comma."""
+    def number(self, text: str) -> float | None:
+        """Reads a number with a decimal point or comma. None if the text is no number."""
         tidy = text.strip().replace("\N{MINUS SIGN}", "-")
         if not _NUMBER.fullmatch(tidy):
-            raise UserError(f"{self.path}: {text!r} is not a number.")
+            return None
         if _THOUSANDS_OR_DECIMALS.fullmatch(tidy):
             readings = f"{tidy.replace(',', '')} or {tidy.replace(',', '.')}"
             raise UserError(f"{self.path}: {text!r} could be {readings}. Write one of those.")

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from grader.cli import authoring, learning, teaching
+from grader.cli import authoring, exporting, learning, teaching
 from grader.errors import GraderFault, UserError
 from grader.text import printable
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (learning.app, teaching.app, authoring.app):
+for commands in (learning.app, teaching.app, exporting.app, authoring.app):
     app.add_typer(commands)
 
 

@@ -13,16 +13,19 @@ from grader.submissions.records import RECEIPT, Attempt, Student
 
 _ID = r"[1-9][0-9]{0,17}"
 CANVAS = re.compile(
-    rf"(?P<prefix>(?:(?P<hidden_late>LATE_)?anon_(?P<hidden>[A-Za-z0-9]{{5}})"
-    rf"|(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>{_ID}))_(?:(?P<attachment>{_ID})_|(?=(?:text|link)\.html\Z)))"
-    r"(?P<file>.+)"
+    r"(?P<prefix>"
+    r"(?:(?P<hidden_late>LATE_)?anon_(?P<hidden>[A-Za-z0-9]{5})"
+    rf"|(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>{_ID}))_"
+    rf"(?:(?P<attachment>{_ID})_|(?=(?:text|link)\.html\Z))"
+    r")(?P<file>.+)"
 )
-MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>[0-9]+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
+_MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>[0-9]+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
 _BLACKBOARD = re.compile(
     r"(?P<head>.+?_.+?)_attempt_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?P<file>.+)|\.txt)"
 )
 _BRIGHTSPACE = re.compile(
-    r"(?P<id>[0-9]+)-(?P<folder>[0-9]+) - (?P<who>.+?) - (?P<date>(?:(?! - ).){0,24}?[0-9]{4}(?:-[0-9-]{5})?),?\s"
+    r"(?P<id>[0-9]+)-(?P<folder>[0-9]+) - (?P<who>.+?) - "
+    r"(?P<date>(?:(?! - ).){0,24}?[0-9]{4}(?:-[0-9-]{5})?),?\s"
     r"(?P<hour>[0-9]{1,2})[:_]?(?P<minute>[0-9]{2})(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?(?: - (?P<file>.+))?"
 )
 GRADESCOPE_INDEX = "submission_metadata.yml"
@@ -74,7 +77,7 @@ def _canvas(entries: list[Entry]) -> Iterable[Attempt]:
 
 def _moodle(entries: list[Entry]) -> Iterable[Attempt]:
     attempts: dict[str, Attempt] = {}
-    for match, entry in _matching(MOODLE, entries):
+    for match, entry in _matching(_MOODLE, entries):
         name = match["name"]
         student = _numbered("moodle", name, match["id"]) if match["id"] else Student(name, name, "moodle")
         attempt = attempts.setdefault(student.key, Attempt(student, []))

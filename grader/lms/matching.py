@@ -13,6 +13,7 @@ _INTERNAL = {"canvas", "moodle", "brightspace", "anonymous"}
 
 
 class Matches(NamedTuple):
+    options: dict[str, set[int]]  # a student's key, and who they could be
     places: dict[str, int]  # a student's key, and their index among the people
     doubts: dict[str, str]  # a student's key, and why they have no place
 
@@ -27,7 +28,7 @@ def match(students: Sequence[Student], people: Sequence[Student]) -> Matches:
         found = found or {index for text in _spellings(student) for index in by_name.get(text, ())}
         options[student.key] = {index for index in found if not _differ(student, people[index])}
     claims = Counter(index for found in options.values() for index in found)
-    matches = Matches({}, {})
+    matches = Matches(options, {}, {})
     for key, found in options.items():
         if not found:
             matches.doubts[key] = "nobody there has this name or id"

@@ -28,7 +28,9 @@ def read_roster(path: Path) -> list[Student]:
 
 def absentees(roster: Sequence[Student], students: Iterable[Student]) -> list[Student]:
     """Those on the roster who cannot be shown to have handed something in."""
-    present = set(match(list(students), roster).places.values())
+    options = Counter(map(frozenset, match(list(students), roster).options.values()))
+    # Namesakes cannot be told apart, but if as many handed in as are listed, none is absent.
+    present = {index for people, count in options.items() if count >= len(people) for index in people}
     return [person for index, person in enumerate(roster) if index not in present]
 
 
@@ -38,7 +40,9 @@ def lms_of(table: Table) -> str | None:
         return "brightspace"
     if any(re.search(r"\|\s*\d+\s*$", heading) for heading in table.header):
         return "blackboard"
-    if None not in (table.column("ID"), table.column("Section"), table.column("SIS login ID", "SIS user ID")):
+    if None not in (table.column("Student", "LastName"), table.column("ID"), table.column("Section")) and (
+        table.column("SIS login ID") is not None or any("Points Possible" in row[0] for row in table.rows[:3])
+    ):
         return "canvas"
     labels = {row[0].rstrip("0123456789 ") for row in table.rows}
     numbered = len(labels) == 1 and all(_PARTICIPANT.fullmatch(row[0]) for row in table.rows)

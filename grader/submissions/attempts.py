@@ -1,6 +1,7 @@
 """Divides what the instructor gave into attempts, by an LMS's names or else one student to a stem."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,8 +13,16 @@ from grader.errors import UserError
 from grader.lms.downloads import read_download
 from grader.submissions.files import MAX_DEPTH, DiskEntry, Entry
 from grader.submissions.reading import Ungradable
+from grader.submissions.recognition import named_in
 from grader.submissions.records import Attempt, Student
-from grader.submissions.uploads import CODE_SUFFIX, open_attempt
+from grader.submissions.uploads import CODE_SUFFIX, open_attempt, stem_of
+
+_CLASS_NAME = re.compile(r"submissions|hand.?ins|students|class(?![a-z])|download|section", re.IGNORECASE)
+_WORK_NAME = re.compile(
+    r"(hw|homework|lab|exercise|ex|lesson|assignment|solution|answers?|main|draft|final|old|new|copy"
+    r"|version|v|attempt|untitled|test|utils?|helpers?|[\W\d_])+",
+    re.IGNORECASE,
+)
 
 
 def find_attempts(paths: Sequence[Path], course: Course, ignore: Sequence[Path]) -> list[Attempt]:
@@ -68,7 +77,7 @@ def _class_inside(entry: Entry, parent: Entry | None, alone: bool, course: Cours
         children = entry.children()
         if _holds_download(children, students=1 if alone else 2):
             return children
-        if alone and (_stem(entry) == _stem(parent) or _holds_class(children, not parent.is_folder, course)):
+        if alone and _holds_class(entry, parent, course):
             return children
     return None
 
@@ -83,15 +92,25 @@ def _holds_download(entries: list[Entry], students: int) -> bool:
     return len({attempt.student.key for attempt in read_download(entries)[0]}) >= students
 
 
-def _holds_class(entries: list[Entry], zipped: bool, course: Course) -> bool:
-    """Zipping a class usually adds a folder round it. On disk, a lone folder is more often one student."""
-    answers: Counter[str] = Counter()
+def _holds_class(lone: Entry, parent: Entry, course: Course) -> bool:
+    """Whether the only folder or zip in `parent` encloses a class, rather than being a class of one."""
+    entries = lone.children()
+    if _CLASS_NAME.search(lone.name) or _stem(lone) == _stem(parent):
+        return True
+    if len(entries) == 1 and entries[0].is_folder:
+        return _holds_class(entries[0], parent, course)
+    # Zipping a class usually adds a folder. On disk, two files in a lone folder are more often two drafts,
+    # and taking them so is the safer error: it ends in a review and not in marks for nobody.
+    wrapped = not (parent.is_folder and lone.is_folder)
+    students, needed = 0, 2 if wrapped or sum(entry.is_container for entry in entries) > 1 else 3
     for attempt in _by_stem(entries):
-        uploads = open_attempt(attempt, course)
-        answers.update({upload.exercises[0].id for upload in uploads if upload.exercises})
-        if answers and (answers.total() >= 2 if zipped else max(answers.values()) >= 3):
+        name = attempt.student.name
+        is_work = (_WORK_NAME.fullmatch(name) and not name.isdecimal()) or named_in(name, course.exercises)
+        if not is_work and any(upload.exercises for upload in open_attempt(attempt, course)):
+            students += 1
+        if students >= needed:
             return True
-    return len(entries) == 1 and entries[0].is_folder and _holds_class(entries[0].children(), zipped, course)
+    return False
 
 
 def _by_stem(entries: list[Entry]) -> list[Attempt]:
@@ -104,12 +123,7 @@ def _by_stem(entries: list[Entry]) -> list[Attempt]:
 
 
 def _stem(entry: Entry) -> str:
-    if entry.is_folder:
-        return entry.name
-    stem = CODE_SUFFIX.sub("", entry.name)
-    if stem == entry.name:
-        stem = CODE_SUFFIX.sub("", os.path.splitext(stem)[0]).removesuffix(".tar")
-    return stem or entry.name
+    return entry.name if entry.is_folder else stem_of(entry.name)
 
 
 def _separate_namesakes(found: list[tuple[Path, Attempt]]) -> None:

@@ -1,4 +1,4 @@
-"""Finds every student's work in folders, zips and LMS downloads. A file is graded or listed, never dropped."""
+"""Finds students' work in folders, zips and LMS downloads. A file is used or listed, never dropped."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from grader.submissions.attempts import find_attempts
 from grader.submissions.choosing import answers_among, hand_in, problem_with
 from grader.submissions.recognition import doubt, named_in
 from grader.submissions.records import Attempt, Handin, Student, Unplaced
-from grader.submissions.uploads import Upload, open_attempt
+from grader.submissions.uploads import Upload, open_attempt, stem_of
 
 __all__ = ["Handin", "Student", "Unplaced", "find_handins"]
 
@@ -23,7 +23,7 @@ _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|rtf|pages|rar|7z|tar|t?gz)\Z|(?<!^inde
 def find_handins(
     paths: Sequence[Path], course: Course, exercise: Exercise | None, ignore: Sequence[Path] = ()
 ) -> Iterator[Handin | Unplaced]:
-    """Holds one attempt's files at a time. Raises `UserError` for a bad path or archive, before any result."""
+    """Holds one attempt's files at a time. A bad path or archive raises `UserError` before any result."""
     intake = _Intake(course, exercise)
     doubtful = []
     for attempt in find_attempts(paths, course, ignore):
@@ -53,7 +53,7 @@ class _Intake:
             self.imported |= answer.outline.modules if answer.outline else set()
         if self.wanted:
             clear = [answer for answer in answers if answer.exercises == [self.wanted]]
-            placed = {answer: self.wanted for answer in clear}
+            placed = dict.fromkeys(clear, self.wanted)
         elif all(len(answer.exercises) == 1 for answer in answers):
             placed = {answer: answer.exercises[0] for answer in answers}
         else:
@@ -122,7 +122,12 @@ class _Intake:
         helpers = [one for one in uploads if not one.problem and (one.module or one not in answers)]
         exercises = {exercise.id: exercise for exercise in placed.values()}
         for exercise in exercises.values():
-            yield hand_in(attempt, exercise, [one for one in placed if placed[one] is exercise], helpers)
+            rivals = [one for one in placed if placed[one] is exercise]
+            yield (handin := hand_in(attempt, exercise, rivals, helpers))
+            for rival in rivals:
+                if not handin.problem and stem_of(rival.origin) != stem_of(handin.origin):
+                    why = f"It is a copy, or the untouched lesson. {handin.filename} was graded."
+                    yield Unplaced(rival.origin, why, attempt.student)
         for upload in uploads:
             if upload in answers and upload not in placed:
                 why = f"It {doubt(upload.exercises)}"

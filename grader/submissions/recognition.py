@@ -83,11 +83,16 @@ def fitting_exercises(outline: Outline, filename: str, course: Course) -> list[E
     return [exercise for exercise in rivals if checked.intersection(exercise.task_names)] or rivals
 
 
-def named_in(filename: str, exercises: Iterable[Exercise]) -> list[Exercise]:
-    """The exercises whose id is in the name, as in `HW2 One_Minimum (1).ipynb`."""
-    words = "-" + re.sub(r"[\W_]+", "-", filename).casefold() + "-"
-    named = [exercise for exercise in exercises if _id_pattern(exercise.id).search(words)]
-    return [a for a in named if not any(a.id != b.id and a.id in b.id for b in named)]
+def named_in(filename: str, exercises: Sequence[Exercise]) -> list[Exercise]:
+    named = ids_in(filename, (exercise.id for exercise in exercises))
+    return [exercise for exercise in exercises if exercise.id in named]
+
+
+def ids_in(text: str, ids: Iterable[str]) -> list[str]:
+    """The ids that the text spells out, as `HW2 One_Minimum (1).ipynb` does. A longer one hides its parts."""
+    words = re.sub(r"[\W_]+", "-", text).casefold()
+    named = [one for one in ids if _id_pattern(one).search(words)]
+    return [one for one in named if not any(one != other and one in other for other in named)]
 
 
 @cache

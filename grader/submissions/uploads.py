@@ -1,5 +1,6 @@
 """Opens the files of one attempt."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -63,8 +64,16 @@ class Upload:
         )
 
 
+def stem_of(filename: str) -> str:
+    """The name without its suffixes: `ada` for `ada.ipynb.txt`, but `a.b` for `a.b.py`."""
+    stem = CODE_SUFFIX.sub("", filename)
+    if stem == filename:
+        stem = CODE_SUFFIX.sub("", os.path.splitext(stem)[0]).removesuffix(".tar")
+    return stem or filename
+
+
 def open_attempt(attempt: Attempt, course: Course) -> list[Upload]:
-    """Every file, read and recognised. An attempt that is empty or past a limit gives one, with the problem."""
+    """Every file, read and recognised. An attempt that is empty or past a limit gives one that says so."""
     name, first = attempt.files[0]
     files = [(name, entry) for name, entry in attempt.files if name != RECEIPT or len(attempt.files) == 1]
     walk = _Walk()
