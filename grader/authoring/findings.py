@@ -15,6 +15,11 @@ class Finding(NamedTuple):
     line: int | None = None
     details: tuple[str, ...] = ()
 
+    def __str__(self) -> str:
+        here = Path.cwd()
+        path = self.file.relative_to(here) if self.file.is_relative_to(here) else self.file
+        return f"{path}{f':{self.line}' if self.line else ''}: {self.problem} {self.remedy}"
+
 
 def read_source(path: Path) -> str:
     try:

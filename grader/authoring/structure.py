@@ -5,14 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.authoring.findings import Finding, parse
+from grader.authoring.folders import public_files, whole_folder
 from grader.course import Exercise
-from grader.course.model import FINGERPRINTS
-
-
-def public_files(exercise: Exercise) -> list[Path]:
-    """All that a handout takes from the exercise's folder."""
-    names = ("exercise.toml", "lesson.py", "test_public.py", FINGERPRINTS, *exercise.data)
-    return [exercise.folder / name for name in names]
 
 
 def correct_answers(exercise: Exercise) -> list[Path]:
@@ -55,9 +49,8 @@ def check_structure(exercise: Exercise) -> Iterator[Finding]:
 
 def _stray_files(exercise: Exercise) -> Iterator[Finding]:
     known = public_files(exercise)
-    for path in sorted(exercise.folder.rglob("*")):
-        parts = path.relative_to(exercise.folder).parts
-        if path.is_file() and path not in known and not any(part.startswith((".", "__")) for part in parts):
+    for path in whole_folder(exercise.folder):
+        if path not in known:
             remedy = "List it under `data` in exercise.toml, or move it out of this folder."
             yield Finding(path, "Learners will not get this file.", remedy)
 

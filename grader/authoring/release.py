@@ -1,0 +1,44 @@
+"""Makes the folder that students get."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from grader.authoring.folders import public_side, refuse_inside_course, write_files
+from grader.authoring.lesson_pages import lesson_page
+from grader.authoring.readiness import make_ready
+from grader.authoring.wheel import WHEEL_NAME, extra_requirements, learner_wheel
+from grader.course import Course, Exercise, load_course
+from grader.errors import UserError
+from grader.learning.workspace import FORMATS, HANDOUT_COURSE, lay_out
+from grader.reports.templating import render
+
+
+def release(course: Course, exercises: Sequence[Exercise], out: Path) -> None:
+    """`out` must be new or empty: it may hold someone's work, or an answer that would be handed out too."""
+    refuse_inside_course(course, out)
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise UserError(f"{out} is not an empty folder. Remove it, or give a new one with --out.")
+    make_ready(course, exercises)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        pages = list(pool.map(lesson_page, exercises))
+
+    public = public_side(course, exercises)
+    extras = {exercise.id: names for exercise in exercises if (names := extra_requirements(exercise))}
+    readme = render("handout/README.md.jinja", wheel=WHEEL_NAME, exercises=exercises, extras=extras)
+    files = {HANDOUT_COURSE / path: content for path, content in public.items()}
+    files |= {Path(WHEEL_NAME): learner_wheel(public), Path("README.md"): readme.encode()}
+    for exercise, page in zip(exercises, pages, strict=True):
+        files[Path("lessons", f"{exercise.folder.name}.html")] = page.encode()
+
+    # Built aside, so that a failure leaves no half of a handout.
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=out) as scratch:
+        draft = Path(scratch)
+        write_files(draft, files)
+        for format in FORMATS:
+            lay_out(load_course(draft / HANDOUT_COURSE), draft, format)
+        for path in list(draft.iterdir()):
+            path.rename(out / path.name)
