@@ -73,7 +73,8 @@ def _class_inside(entry: Entry, parent: Entry | None, alone: bool, course: Cours
     """The contents of a folder or zip that holds a class, and None for anything else."""
     if not entry.is_container or parent is None:
         return None
-    with suppress(Ungradable, UserError):  # it is then one student's, and reported when they are read
+    # What cannot be opened is taken as one student's, and reported when their turn comes.
+    with suppress(Ungradable) if alone else suppress(Ungradable, UserError):
         children = entry.children()
         if _holds_download(children, students=1 if alone else 2):
             return children

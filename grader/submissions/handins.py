@@ -78,7 +78,7 @@ class _Intake:
     ) -> Iterator[Handin | Unplaced]:
         """No file is plainly for the exercise that was asked for."""
         rivals = [answer for answer in answers if wanted in answer.exercises]
-        if not rivals and not self._has_answered(attempt, wanted):
+        if not rivals and not self._has_answered(attempt, wanted.id):
             rivals = [answer for answer in answers if answer.bound.intersection(wanted.task_names)]
             if not rivals or not any(answer.bound.issuperset(wanted.task_names) for answer in rivals):
                 first = (rivals or answers)[0]
@@ -103,12 +103,12 @@ class _Intake:
         exercise = self.wanted or self._likeliest(named or self.course.exercises)
         rest = [upload for upload in uploads if upload is not first]
         is_broken_answer = first.problem and named in ([], [exercise])
-        if exercise is None:
+        settled = [exercise.id] if exercise else self.answered
+        if not is_broken_answer and any(self._has_answered(attempt, one) for one in settled):
+            yield Unplaced(first.origin, "It holds no answer, and another attempt does.", attempt.student)
+        elif exercise is None:
             _, why = problem_with(first) or (None, f"{first.name} defines no task of any exercise.")
             yield Unplaced(first.origin, f"{why} Name the exercise with --exercise.", attempt.student, True)
-        elif self._has_answered(attempt, exercise) and not is_broken_answer:
-            why = f"It holds no answer, and another attempt at {exercise.id} does."
-            yield Unplaced(first.origin, why, attempt.student)
         else:
             yield hand_in(attempt, exercise, [first], [upload for upload in rest if not upload.problem])
         for upload in rest:
@@ -153,8 +153,8 @@ class _Intake:
             options = [exercise for exercise in options if exercise.id in self.answered]
         return options[0] if len(options) == 1 else None
 
-    def _has_answered(self, attempt: Attempt, exercise: Exercise) -> bool:
-        return attempt.student.key in self.answered.get(exercise.id, ())
+    def _has_answered(self, attempt: Attempt, exercise_id: str) -> bool:
+        return attempt.student.key in self.answered.get(exercise_id, ())
 
 
 def _is_loose(attempt: Attempt) -> bool:

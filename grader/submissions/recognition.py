@@ -1,6 +1,7 @@
 """Tells which exercise a file answers, from the names it binds. Nothing is parsed: the code may be broken."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -59,6 +60,10 @@ def fitting_exercises(outline: Outline, filename: str, course: Course) -> list[E
     ]
     if len(found) < 2:
         return [exercise for exercise, _ in found]
+    # A name that several exercises share counts only for those that have a sign of their own too.
+    uses = Counter(name for _, tasks in found for name in tasks)
+    shared = {name for name in uses if uses[name] > 1}
+    found = [(exercise, tasks) for exercise, tasks in found if tasks - shared] or found
     # A function that comes with one lesson is no sign of another exercise, where it happens to be a task.
     found = [
         (exercise, tasks)
@@ -68,7 +73,7 @@ def fitting_exercises(outline: Outline, filename: str, course: Course) -> list[E
     shares = [len(tasks) / len(exercise.tasks) for exercise, tasks in found]
     best = shares.index(max(shares))
     named = named_in(filename, course.exercises)
-    checked = set(_CHECK.findall(outline.code))
+    checked = set(_CHECK.findall(outline.code)) - shared
     # Earlier answers get pasted into later work, so a later exercise competes even when unfinished.
     rivals = [
         exercise
