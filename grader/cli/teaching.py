@@ -102,7 +102,8 @@ def adjust(
     from grader.batch.summary import print_summary
     from grader.batch.workers import core_count
     from grader.gradebook import Gradebook
-    from grader.gradebook.adjusting import Change, apply_change, apply_table, set_policy
+    from grader.gradebook.adjusting import Change, apply_change, set_policy
+    from grader.gradebook.adjustment_table import apply_table
     from grader.gradebook.deadlines import parse_zone
     from grader.gradebook.people import Directory
     from grader.reports.publish import publish
@@ -122,7 +123,7 @@ def adjust(
             if policy:
                 set_policy(book, exercise, due, late_penalty, grace)
             if table:
-                apply_table(book, Directory(book), table, exercise)
+                apply_table(book, table, exercise)
             if student is not None:
                 change = Change(student, exercise, score, comment, extension, days_late, clear)
                 apply_change(book, Directory(book), change)

@@ -1,7 +1,5 @@
 """Records the instructor's decisions: overrides, comments, extensions and the late policy."""
 
-from pathlib import Path
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -11,7 +9,6 @@ from grader.gradebook.deadlines import parse_time
 from grader.gradebook.marking import digests
 from grader.gradebook.people import Directory
 from grader.gradebook.records import Adjustment, Assignment
-from grader.tables import Table, read_table, safe_cell
 from grader.text import points
 
 
@@ -52,8 +49,7 @@ def set_policy(
     book.save_assignment(assignment)
 
 
-def apply_change(book: Gradebook, directory: Directory, change: Change) -> tuple[str, str]:
-    """Returns the student and the exercise that it was applied to."""
+def apply_change(book: Gradebook, directory: Directory, change: Change) -> None:
     student, assignment = directory.find(change.student), choose_assignment(book, change.exercise)
     adjustment = Adjustment() if change.clear else book.adjustments(student).get(assignment.id, Adjustment())
     # Only a new decision on the score vouches for an override, so a comment alone leaves its flag up.
@@ -71,64 +67,3 @@ def apply_change(book: Gradebook, directory: Directory, change: Change) -> tuple
     if change.days_late is not None:
         adjustment = replace(adjustment, days_late=change.days_late)
     book.save_adjustment(student, assignment.id, adjustment)
-    return student.key, assignment.id
-
-
-def apply_table(book: Gradebook, directory: Directory, path: Path, exercise: str | None) -> None:
-    table = read_table(path)
-    columns = {field: table.column(*headings) for field, headings in _HEADINGS.items()}
-    if table.column("auto_score") is not None:
-        # An edited grades.csv. Its `score` is what the grader derived, and must not become an override.
-        columns |= {"score": table.column("override"), "days_late": None}
-    if columns["student"] is None or all(columns[field] is None for field in _DECISIONS):
-        raise UserError(f"{path} needs a column `student`, and one of: {', '.join(_DECISIONS)}.")
-    lines: dict[tuple[str, str, str], tuple[int, str]] = {}
-    for index, row in enumerate(table.rows):
-        cells = {field: row[at].strip() for field, at in columns.items() if at is not None}
-        decisions = [field for field in _DECISIONS if cells.get(field)]
-        if not decisions:
-            continue
-        line = table.line_of(index)
-        try:
-            target = apply_change(book, directory, _read_change(table, cells, exercise))
-            for field in decisions:
-                earlier, value = lines.setdefault((*target, field), (line, cells[field]))
-                if value != cells[field]:
-                    raise UserError(f"line {earlier} gives this student another {field}.")
-        except UserError as error:
-            raise UserError(f"{path}, line {line}: {error} Nothing was changed.") from error
-
-
-_DECISIONS = ("score", "comment", "extension", "days_late")
-_HEADINGS = {
-    "student": ("student", "id", "name"),
-    "exercise": ("exercise",),
-    "score": ("override", "score", "grade"),
-    "comment": ("comment", "comments"),
-    "extension": ("extension",),
-    "days_late": ("days_late",),
-}
-
-
-def _read_change(table: Table, cells: dict[str, str], exercise: str | None) -> Change:
-    def number(field: str) -> float | None:
-        try:
-            return table.number(cells[field]) if cells.get(field) else None
-        except UserError as error:
-            raise UserError(str(error).removeprefix(f"{table.path}: ")) from error
-
-    days = number("days_late")
-    if days is not None and not (0 <= days <= 10_000 and days == int(days)):
-        raise UserError(f"days_late {cells['days_late']!r} is not a whole number of days.")
-    return Change(
-        student=cells.get("student", ""),
-        exercise=cells.get("exercise") or exercise,
-        score=number("score"),
-        comment=_unescaped(cells.get("comment", "")) or None,
-        extension=cells.get("extension") or None,
-        days_late=None if days is None else int(days),
-    )
-
-
-def _unescaped(cell: str) -> str:
-    return cell[1:] if cell and safe_cell(cell[1:]) == cell else cell
