@@ -1,4 +1,5 @@
 import pytest
+
 from grader.testing import recorded, task
 
 BOWL = recorded("lambda x: 1.5 * (x - 2) ** 2 - 9", about="f(x) = 1.5(x − 2)² − 9")

@@ -64,7 +64,7 @@ def draw_steps(axes: Any, xs: Array, ys: Array) -> None:
     from matplotlib.colors import LinearSegmentedColormap
 
     colours = LinearSegmentedColormap.from_list("steps", ["#1a9850", "#ffd92f", "#d73027"])
-    size, edge = (34, 0.4) if len(xs) <= 60 else (14, 0)
+    size, edge = (34, 0.4) if len(xs) <= 60 else (20, 0)
     shades = colours(np.linspace(0, 1, len(xs)))
     axes.scatter(xs, ys, c=shades, s=size, edgecolors=INK, linewidths=edge, zorder=3)
 

@@ -19,7 +19,7 @@ def curve(f: Function, span: Span, tangents: Iterable[float] = (), title: str = 
     with panels(title=title) as [axes]:
         _draw_curve(axes, f, span)
         for x in tangents:
-            _draw_tangent(axes, f, x, reach=0.12 * (span[1] - span[0]), label=f"tangent at {x:.4g}")
+            _draw_tangent(axes, f, x, reach=0.09 * (span[1] - span[0]), label=f"tangent at {x:.4g}")
             axes.legend()
 
 
@@ -35,9 +35,7 @@ def descent(f: Function, paths: Mapping[str, Any], span: Span | None = None, tit
             canvas.draw_path(axes, xs, ys)
             lost = np.flatnonzero(~((low <= xs) & (xs <= high) & np.isfinite(ys)))
             if lost.size:
-                step = lost[0]
-                where = "is off the picture" if np.isfinite(ys[step]) else "has no finite f"
-                label += f"\nstep {step}, x = {xs[step]:.4g}, {where}"
+                label += "\n" + _mark_exit(axes, xs, ys, lost[0])
             axes.set_title(label)
 
 
@@ -69,6 +67,19 @@ def _draw_curve(axes: Any, f: Function, span: Span) -> None:
     axes.set(xlim=span, ylim=padded(ys, 0.1), xlabel="x", ylabel="f(x)")
 
 
+def _mark_exit(axes: Any, xs: Array, ys: Array, step: int) -> str:
+    """Describes a step that the picture cannot hold. If it has no height to aim at, draws a level arrow."""
+    if not np.isfinite(xs[step]):
+        return f"step {step} has no finite x"
+    if np.isfinite(ys[step]):
+        return f"step {step} is off the picture, at {xs[step]:.4g}"
+    if step:
+        tip = np.clip(xs[step], *axes.get_xlim()), ys[step - 1]
+        arrow = {"arrowstyle": "->", "color": canvas.GREY, "linestyle": "--"}
+        axes.annotate("", tip, (xs[step - 1], ys[step - 1]), arrowprops=arrow, annotation_clip=False)
+    return f"step {step} is at {xs[step]:.4g}: no finite f"
+
+
 def _slope(f: Function, x: float) -> float:
     h = 1e-6 * max(1, abs(x))
     left, right = heights(f, [x - h, x + h])
@@ -91,6 +102,7 @@ def _show_slider(figure: Any, readings: list[str]) -> None:
     if canvas.in_notebook():
         from IPython.display import display
 
-        display({"text/html": html, "text/plain": "A slider that moves the tangent"}, raw=True)  # type: ignore[no-untyped-call]
+        views = {"text/html": html, "text/plain": "A slider that moves the tangent"}
+        display(views, raw=True)  # type: ignore[no-untyped-call]
     else:
         canvas.save(".html", lambda file: file.write(f'<!doctype html><meta charset="utf-8">{html}'.encode()))

@@ -1,6 +1,7 @@
 """Finds the path of a descent that returns only its end."""
 
 from collections.abc import Callable
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,8 @@ def trace(
     """The points at which `run` evaluates `function`: `trace(lambda d: descend(d, 1.6), dfdx)`.
 
     A point is the first `arguments` arguments of a call. No slope is taken where the last step lands, so
-    `end=True` adds what `run` returns. A run that overflows or leaves the domain gives its path so far.
+    `end=True` adds what `run` returns, and lists a point once even if its slope was asked for twice in a row.
+    A run that overflows or leaves the domain gives its path so far.
     """
     points: list[NDArray[np.float64]] = []
     outside_domain = False
@@ -45,4 +47,5 @@ def trace(
     else:
         if end:
             points.append(np.array(result, dtype=float))
+            points = [next(repeats) for _, repeats in groupby(points, key=np.ndarray.tobytes)]
     return np.array(points)

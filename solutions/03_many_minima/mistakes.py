@@ -1,8 +1,9 @@
 import numpy as np
 import solution
 from common_mistakes import EXPLANATIONS, derivative, descent
-from grader.mistakes import Catalogue
 from numpy import cos, exp, log, log10, pi, sin
+
+from grader.mistakes import Catalogue
 
 MISTAKES = Catalogue(
     EXPLANATIONS
@@ -12,7 +13,7 @@ MISTAKES = Catalogue(
             "(eˣ − ln x)·sin(2πx). A circulating tutorial mixes them up: its 1.7752 and 0.7586 are minima "
             "of example 3."
         ),
-        "term-not-differentiated": "One term is copied from f as it stands. Every term needs differentiating.",
+        "term-not-differentiated": "One term is copied from f as it stands. Differentiate every term.",
         "misplaced-bracket": (
             "The pieces are right, but a bracket is missing or misplaced, so a power or a product takes in "
             "too much or too little. Give each piece a name on its own line, and then combine them."
