@@ -12,6 +12,7 @@ from grader.authoring.findings import Finding, as_submission, parse, read_source
 from grader.course import Exercise
 from grader.course.model import read_toml
 from grader.diagnosis.edits import MUTATIONS, edits
+from grader.errors import GraderFault
 from grader.judge import Judge
 
 
@@ -62,10 +63,17 @@ def _compiles(source: str) -> bool:
 
 
 def survivors(judge: Judge, exercise: Exercise, batch: Sequence[Mutant]) -> Iterator[Mutant]:
+    # Were the unchanged solution to fail, every change would seem to be caught.
+    if not judge.passes(
+        exercise, as_submission(exercise, read_source(exercise.solution)), exercise.task_names
+    ):
+        raise GraderFault(
+            f"{exercise.solution} does not pass its hidden tests, so no change to it was tried."
+        )
     for mutant in batch:
         # A task's own tests must notice: another task's failure would not take this one's points.
         tasks = [mutant.function] if mutant.function in exercise.task_names else exercise.task_names
-        if judge.passes(exercise, as_submission(mutant.source), tasks):
+        if judge.passes(exercise, as_submission(exercise, mutant.source), tasks):
             yield mutant
 
 

@@ -15,12 +15,13 @@ from grader.course.private import load_mistakes, load_solution
 from grader.errors import GraderFault
 from grader.judge import Judge
 from grader.results import Result, Status, TaskResult
+from grader.submissions.reading import read_submission
 from grader.text import points
 
 
 def check_right_answers(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
     for path in (exercise.solution, *correct_answers(exercise)):
-        submission = as_submission(read_source(path))
+        submission = as_submission(exercise, read_source(path))
         result = _faultless(judge.grade(exercise, submission))
         yield from _notes(path, result)
         for task in result.tasks:
@@ -36,8 +37,9 @@ def check_right_answers(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
 def check_seed(judge: Judge, exercise: Exercise, seed: int) -> Iterator[Finding]:
     reseeded = replace(exercise, seed=seed)
     for path in (exercise.solution, *correct_answers(exercise)):
-        submission = as_submission(read_source(path))
-        if not judge.passes(reseeded, submission, exercise.task_names):
+        submission = as_submission(exercise, read_source(path))
+        scores = judge.scores(reseeded, submission)
+        if any(scores[task.name] < task.points for task in exercise.tasks):
             failed = [
                 task for task in judge.grade(reseeded, submission).tasks if task.status is not Status.PASSED
             ]
@@ -50,7 +52,7 @@ def check_seed(judge: Judge, exercise: Exercise, seed: int) -> Iterator[Finding]
 
 
 def check_stubs(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
-    result = _faultless(judge.grade(exercise, as_submission(read_source(exercise.lesson))))
+    result = _faultless(judge.grade(exercise, read_submission("lesson.py", exercise.lesson.read_bytes())))
     yield from _notes(exercise.lesson, result)
     for task in result.tasks:
         if task.score:
@@ -63,9 +65,6 @@ def check_wrong_answers(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
         yield from _lazy_answers(judge, exercise, task)
     path = exercise.private_folder / "mistakes.py"
     for mistake in load_mistakes(exercise):
-        if mistake.task not in exercise.task_names:
-            yield Finding(path, f"{mistake.id} is listed for {mistake.task}, which is no task.", "Rename it.")
-            continue
         for version in mistake.versions():
             result = judge.rehearse(exercise, mistake.task, version)
             code = getattr(version, "__code__", None)
@@ -80,7 +79,7 @@ def check_wrong_answers(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
                     path, f"{subject} passes every public test, so it cannot be named.", remedy, line
                 )
             # A shared entry gives way to the exercise's own entry with the same behaviour.
-            elif result.mistake != mistake.id and not (result.mistake and getattr(mistake, "shared", False)):
+            elif result.mistake != mistake.id and not (result.mistake and mistake.shared):
                 named = f"is diagnosed as {result.mistake}" if result.mistake else "gets no name"
                 remedy = (
                     "Add a public case on which it differs from the other mistakes, or list only one of them."
