@@ -28,6 +28,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     cpu_seconds: Positive = 1  # for one call, or one top-level statement
     memory_mb: Positive = 512  # on top of the loaded libraries
     calls: Annotated[int, Meta(gt=0)] = 20_000  # of the functions passed to one call
+    attempts: Annotated[int, Meta(ge=0)] = 400  # edits tried in the search for a wrong line
 
 
 class Task(Struct, frozen=True, forbid_unknown_fields=True):

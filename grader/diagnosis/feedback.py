@@ -1,0 +1,179 @@
+"""Puts together what a learner is told about a task that did not pass."""
+
+import ast
+import difflib
+import re
+from dataclasses import replace as with_fields
+
+from msgspec.structs import replace
+
+from grader.course import Task
+from grader.diagnosis.drawing import make_figure
+from grader.diagnosis.examples import call_of, example_of
+from grader.diagnosis.fingerprints import PROBING
+from grader.diagnosis.naming import name_mistake
+from grader.diagnosis.paths import compare_paths
+from grader.diagnosis.search import find_repair
+from grader.judge.bench import Bench
+from grader.judge.scoring import COSTLY, Score
+from grader.judge.suite import Verdict
+from grader.results import Example, Figure, Listing, Place, Private, Status, TaskResult
+from grader.sandbox.messages import Loaded, Stop
+from grader.sandbox.session import Session
+from grader.sandbox.stops import explain_stop
+from grader.submissions.compiled import Statement
+from grader.submissions.program import Program
+
+MAX_LISTING_CHARACTERS = 8_000
+BRIEF_CPU_SHARE = 0.25
+
+
+def unwritten(task: Task, program: Program) -> TaskResult:
+    """A task that never became a function."""
+    result = TaskResult(task.name, Status.MISSING, 0, task.points, formula=task.formula)
+    if broken := program.syntax_error_in(task.name):
+        message, place, listing = broken
+        message = f"Python cannot read `{task.name}`. SyntaxError: {message}."
+        return replace(result, status=Status.ERROR, message=message, place=place, listing=listing)
+    if (binding := program.definition(task.name)) and (
+        binding.only_declares or task.name not in program.stubs
+    ):
+        message = f"`{task.name}` is not a function after this statement has run, or failed to."
+        return replace(result, message=message, place=program.place(binding.cell, binding.line))
+    if task.name in program.stubs:
+        return replace(result, status=Status.UNATTEMPTED, message=f"`{task.name}` has not been written yet.")
+    own = {name for s in program.statements if s.only_declares for name in s.binds} - set(
+        program.exercise.task_names
+    )
+    similar = difflib.get_close_matches(task.name, sorted(own), n=1, cutoff=0.8)
+    advice = f" Rename `{similar[0]}`, if that is it." if similar else ""
+    return replace(result, message=f"There is no function called `{task.name}`.{advice}")
+
+
+def showcase(bench: Bench, task: str) -> Figure | None:
+    """The reference path of the first public case that has one."""
+    if task not in bench.showcases:
+        bench.showcases[task] = None
+        for case in bench.public.cases(task):
+            seen = bench.public.run(case, None, bench.fingerprints, PROBING).last
+            if seen and (paths := compare_paths(seen)):
+                call, given = call_of(seen, bench.fingerprints)
+                bench.showcases[task] = make_figure(call, given, paths.height, paths.reference, (), None)
+                break
+    return bench.showcases[task]
+
+
+class Tutor:
+    def __init__(self, bench: Bench, program: Program, loaded: Loaded) -> None:
+        self.bench, self.program, self.loaded = bench, program, loaded
+
+    def may_call(self, task: str, other: str) -> bool:
+        """True also where the source is not at hand, as for a function from a helper file."""
+        definition = self._definition(task)
+        return definition is None or self._calls(definition, other)
+
+    def explain(self, result: TaskResult, score: Score, session: Session, unfinished: set[str]) -> TaskResult:
+        task, definition = result.name, self._definition(result.name)
+        if definition:
+            start = self.program.place(definition.cell, definition.line)
+            result = replace(result, listing=Listing(start, definition.source[:MAX_LISTING_CHARACTERS]))
+        verdicts = self._probe(task, score, session)
+        failed = next((verdict for verdict in verdicts if verdict.error), None)
+        if failed is None:
+            return replace(result, message=self._hidden_only(task, score))
+        example = example_of(failed, self.bench.fingerprints, self.program)
+        result = self._with_path(
+            replace(result, example=example, message=f"`{task}` {example.problem[3:]}"), failed
+        )
+        crashed_at = example.traceback[-1] if example.traceback and _is_crash(failed) else None
+        if cause := self._other_cause(task, definition, example, unfinished):
+            return replace(result, message=f"{cause} {result.message}", place=crashed_at)
+        if _stop_of(verdicts[-1]) in COSTLY:
+            return result
+        if named := name_mistake(task, verdicts, self.bench.fingerprints):
+            result = replace(result, mistake=named.id, message=named.explanation)
+        session.cpu_seconds = self.program.exercise.limits.cpu_seconds * BRIEF_CPU_SHARE
+        own = self._own_statements(definition) if definition else []
+        if repair := find_repair(own, verdicts, self.bench.public, self.bench.fingerprints, session):
+            return replace(result, place=repair.place, private=Private(edit=repair.edit))
+        return replace(result, place=crashed_at or self._only_line(own))
+
+    def _probe(self, task: str, score: Score, session: Session) -> list[Verdict]:
+        """Runs the public cases. A limit that the hidden tests met is not paid in full again."""
+        budget, verdicts = PROBING, []
+        session.patient = False
+        session.cpu_seconds = session.usual_cpu_seconds
+        if score.stop in (Stop.CPU, Stop.WAITING):
+            budget = with_fields(PROBING, fuel=30_000)
+            session.cpu_seconds *= BRIEF_CPU_SHARE
+        for case in self.bench.public.cases(task):
+            verdicts.append(self.bench.public.run(case, session, self.bench.fingerprints, budget))
+            if _stop_of(verdicts[-1]) in COSTLY:
+                break
+        return verdicts
+
+    def _hidden_only(self, task: str, score: Score) -> str:
+        check, _ = score.failures[0]
+        limit = f" There it {explain_stop(score.stop, self.program.exercise.limits)}." if score.stop else ""
+        message = f"`{task}` passes the public checks, but not the hidden test “{check.title}”"
+        return f"{message}{limit} {check.hint}".strip()
+
+    def _with_path(self, result: TaskResult, failed: Verdict) -> TaskResult:
+        paths = compare_paths(failed.last) if failed.last else None
+        if not (paths and paths.learner and result.example):
+            return result
+        call, given = result.example.call, result.example.given
+        figure = make_figure(call, given, paths.height, paths.reference, paths.learner, paths.parts_at)
+        return replace(result, observation=paths.observation, figure=figure)
+
+    def _other_cause(
+        self, task: str, definition: Statement | None, example: Example, unfinished: set[str]
+    ) -> str:
+        """A reason for failing that lies outside the task's own code."""
+        words = set(re.findall(r"\w+", example.traceback[-1].source)) if example.traceback else set()
+        for name, position in self.loaded.shadowed.items():
+            if name in words and 0 <= position < len(self.program.statements):
+                statement = self.program.statements[position]
+                if definition is None or _reads_global(self.program.reached_from(definition), name):
+                    place = self.program.place(statement.cell, statement.line)
+                    return f"At {place} you gave `{name}` a new value, which hides the one needed here."
+        for other in self.program.exercise.task_names:
+            if other != task and other in unfinished and definition and self._calls(definition, other):
+                return f"This calls `{other}`, which does not pass yet, so start there."
+        return ""
+
+    def _definition(self, task: str) -> Statement | None:
+        origin = self.loaded.defined.get(task)
+        return self.program.statement_at(self.program.locate(*origin)) if origin else None
+
+    def _calls(self, definition: Statement, other: str) -> bool:
+        return _reads_global(self.program.reached_from(definition), other)
+
+    def _own_statements(self, definition: Statement) -> list[Statement]:
+        """The task and its helpers, without other tasks: those have their own verdicts."""
+        return self.program.reached_from(definition, stop_at=set(self.program.exercise.task_names))
+
+    def _only_line(self, own: list[Statement]) -> Place | None:
+        """If the whole answer is one line of working code, the mistake is on it."""
+        code = [statement for statement in own if not isinstance(statement.node, ast.Import | ast.ImportFrom)]
+        if len(code) != 1:
+            return None
+        body = code[0].node.body if isinstance(code[0].node, ast.FunctionDef) else [code[0].node]
+        working = [
+            node for node in body if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+        ]
+        is_one_line = len(working) == 1 and not hasattr(working[0], "body")
+        return self.program.place(code[0].cell, working[0].lineno) if is_one_line else None
+
+
+def _reads_global(statements: list[Statement], name: str) -> bool:
+    return any(name in statement.mentions - statement.binds for statement in statements)
+
+
+def _stop_of(verdict: Verdict) -> Stop | None:
+    return verdict.last.outcome.stop if verdict.last else None
+
+
+def _is_crash(verdict: Verdict) -> bool:
+    outcome = verdict.last.outcome if verdict.last else None
+    return bool(outcome and outcome.raised and not outcome.stop and not outcome.raised.is_numerical)

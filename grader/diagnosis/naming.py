@@ -1,0 +1,69 @@
+"""Names a mistake by what the function does. A wrong name is worse than none, so doubt gives none."""
+
+import math
+from dataclasses import dataclass
+
+from grader.diagnosis import universal
+from grader.diagnosis.fingerprints import Behaviour, Fingerprints, Known, behaviour_of, numbers, observations
+from grader.judge.closeness import difference
+from grader.judge.suite import Verdict
+from grader.judge.trial import Observation
+from grader.sandbox.plain import unpack
+
+# A wrong path can be unstable, and magnify the last digits of reordered arithmetic.
+MATCH_TOLERANCE = 1e-7
+MIN_CASES_FOR_A_FIT = 2
+
+
+@dataclass(frozen=True)
+class Named:
+    id: str
+    explanation: str
+
+
+def name_mistake(task: str, verdicts: list[Verdict], fingerprints: Fingerprints) -> Named | None:
+    seen = observations(verdicts)
+    behaviours = {key: behaviour_of(observation) for key, observation in seen.items()}
+    known = [mistake for mistake in fingerprints.mistakes if mistake.task == task]
+    if exact := [mistake for mistake in known if _matches(mistake, seen, behaviours)]:
+        return _most_specific(exact)
+    if id := universal.recognise(verdicts, fingerprints.parameters.get(task, [])):
+        return Named(id, universal.EXPLANATIONS[id])
+    return _most_specific([mistake for mistake in known if _fits(mistake, seen)])
+
+
+def _most_specific(candidates: list[Known]) -> Named | None:
+    best = [mistake for mistake in candidates if not mistake.shared] or candidates
+    return Named(best[0].id, best[0].explanation) if len({mistake.id for mistake in best}) == 1 else None
+
+
+def _matches(mistake: Known, seen: dict[str, Observation], behaviours: dict[str, Behaviour]) -> bool:
+    # Every runaway looks the same, so running away everywhere identifies nothing.
+    if mistake.behaviours.keys() != seen.keys() or all(known.lost for known in mistake.behaviours.values()):
+        return False
+    return all(_same(behaviours[key], known, seen[key]) for key, known in mistake.behaviours.items())
+
+
+def _same(got: Behaviour, known: Behaviour, seen: Observation) -> bool:
+    if got.lost or got.raised or known.lost or known.raised:
+        return got == known
+    rel = max(seen.rel, MATCH_TOLERANCE)
+    return got == known or difference(seen.value, unpack(known.value), rel, max(seen.abs, 1e-10)) is None
+
+
+def _fits(family: Known, seen: dict[str, Observation]) -> bool:
+    """Fits the family's number on one case, and confirms it on the others."""
+    if len(family.lines) < MIN_CASES_FOR_A_FIT or not family.lines.keys() <= seen.keys():
+        return False
+    points = []
+    for key, lines in family.lines.items():
+        outputs = list(numbers(seen[key].value))
+        if lines[-1][0] >= len(outputs):
+            return False
+        points += [(outputs[position], base, slope, seen[key].rel) for position, base, slope in lines]
+    output, base, slope, rel = max(points, key=lambda point: abs(point[2]) / (abs(point[1]) + 1e-9))
+    number = (output - base) / slope
+    return number * abs(slope) > max(rel, MATCH_TOLERANCE) * abs(base) + 1e-12 and all(
+        math.isclose(output, base + slope * number, rel_tol=max(rel, MATCH_TOLERANCE), abs_tol=1e-10)
+        for output, base, slope, rel in points
+    )

@@ -1,0 +1,108 @@
+"""Mistakes that any task of any course can have, recognised without an entry in `mistakes.py`."""
+
+import math
+
+from grader.diagnosis.fingerprints import numbers
+from grader.judge.closeness import difference
+from grader.judge.suite import Verdict
+from grader.judge.trial import CHANGED_ARGUMENT, Observation
+
+EXPLANATIONS = {
+    "caret-power": "In Python `^` is not a power: it is bitwise exclusive or. A power is written `**`.",
+    "returns-nothing": "Your function ends without returning its answer, so the caller gets `None`. "
+    "Printing a value does not return it: every way through the function needs a `return`.",
+    "mutates-input": "Your answer is right, but you changed an array that belongs to the caller. "
+    "Operators such as `-=` work in place, so work on a copy.",
+    "swapped-return": "You return the right two values in the wrong order.",
+    "rounds-result": "You round the result, which throws away digits that the caller needs. "
+    "Return it in full, and round only when you print.",
+    "hard-coded-answer": "Your function returns the same answer whatever it is given. "
+    "It has to work the answer out from its arguments.",
+    "ignores-dfdx": "You never call the function you were given, so your steps follow some other slope. "
+    "Use the parameter, not a particular function or formula: your code has to work for any of them.",
+}
+
+
+def recognise(verdicts: list[Verdict], parameters: list[str]) -> str | None:
+    seen = [observation for verdict in verdicts for observation in verdict.observations]
+    failed = [verdict.last for verdict in verdicts if verdict.error and verdict.last]
+    if not failed:
+        return None
+    if any(_raised_on_caret(observation) for observation in failed):
+        return "caret-power"
+    if all(_returned(observation) and observation.value is None for observation in failed):
+        return "returns-nothing"
+    if all(verdict.problem == CHANGED_ARGUMENT for verdict in verdicts if verdict.error):
+        return "mutates-input"
+    if all(_returned(observation) and observation.expected for observation in seen):
+        if all(map(_is_swapped, seen)):
+            return "swapped-return"
+        if _is_constant(seen):
+            return "hard-coded-answer"
+        if _is_rounded(seen):
+            return "rounds-result"
+    return "ignores-dfdx" if _ignores_given_function(seen, parameters) else None
+
+
+def _returned(seen: Observation) -> bool:
+    return not (seen.outcome.raised or seen.outcome.stop)
+
+
+def _raised_on_caret(seen: Observation) -> bool:
+    raised = seen.outcome.raised
+    signs = ("for ^", "bitwise_xor", "LogicalXor", "BitwiseXor")
+    return raised is not None and any(sign in raised.message for sign in signs)
+
+
+def _is_swapped(seen: Observation) -> bool:
+    is_pair = isinstance(seen.value, list | tuple) and len(seen.value) == 2
+    return is_pair and difference(seen.value[::-1], seen.expected[0], seen.rel, seen.abs) is None
+
+
+def _is_constant(seen: list[Observation]) -> bool:
+    """With few right answers to choose from, as for a yes or no, many real slips give a constant."""
+    answers = {tuple(numbers(observation.value)) for observation in seen}
+    expected = {tuple(numbers(observation.expected)) for observation in seen}
+    return len(answers) == 1 and len(expected) > 3 and any(map(math.isfinite, answers.pop()))
+
+
+def _is_rounded(seen: list[Observation]) -> bool:
+    got = [number for observation in seen for number in numbers(observation.value)]
+    right = [number for observation in seen for number in numbers(observation.expected)]
+    if len(got) != len(right) or all(map(math.isclose, got, right)):
+        return False
+    pairs = list(zip(got, right, strict=True))
+    return any(
+        all(
+            mine == round(mine, digits)
+            and abs(mine - exact) <= 0.5001 * 10**-digits
+            or math.isclose(mine, exact)
+            for mine, exact in pairs
+        )
+        for digits in range(13)
+    )
+
+
+def _ignores_given_function(seen: list[Observation], parameters: list[str]) -> bool:
+    if any(
+        outcome.raised and not (outcome.raised.is_numerical or outcome.stop)
+        for outcome in (o.outcome for o in seen)
+    ):
+        return False
+    needed = {
+        position
+        for observation in seen
+        for position, argument in enumerate(observation.arguments)
+        if callable(argument) and observation.usual and position not in observation.usual.unused
+    }
+    ignored = needed.intersection(*(observation.outcome.unused for observation in seen))
+    is_derivative = any(
+        name.startswith(("d", "grad")) for position, name in enumerate(parameters) if position in ignored
+    )
+    # A loop that never starts calls nothing either, but it returns only what it was given.
+    moved = any(
+        number % 1 and number not in set(numbers(observation.arguments))
+        for observation in seen
+        for number in numbers(observation.value)
+    )
+    return bool(ignored) and (ignored == needed or is_derivative) and moved

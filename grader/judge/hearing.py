@@ -1,0 +1,186 @@
+"""Grades one submission.
+
+Hidden tests run first, in a process whose output no student sees. Whatever they are told comes from
+a later process, in an emptied folder, that only ever sees public cases.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from grader.course import Exercise, Task
+from grader.diagnosis.examples import example_of
+from grader.diagnosis.feedback import Tutor, showcase, unwritten
+from grader.judge.bench import Bench
+from grader.judge.scoring import Score, score_task
+from grader.judge.stand_ins import StandIns
+from grader.results import FailedCheck, Private, Result, Standing, Status, TaskResult
+from grader.sandbox.messages import Stop
+from grader.sandbox.nursery import Nursery
+from grader.sandbox.session import Session
+from grader.submissions.program import Program
+
+FAULT = "The grader could not judge this. That is not your mistake and not a zero: tell your instructor."
+
+
+def faulty(exercise: Exercise, reason: str, public_message: str = FAULT) -> Result:
+    """The reason may quote a hidden test, so only the instructor sees it."""
+    result = exercise.ungraded(Standing.GRADER_FAULT, public_message)
+    return replace(result, tasks=tuple(replace(task, private=Private(fault=reason)) for task in result.tasks))
+
+
+class Hearing:
+    def __init__(self, bench: Bench, program: Program, nursery: Nursery, stand_in_nursery: Nursery) -> None:
+        self.bench, self.exercise, self.program = bench, bench.exercise, program
+        self.nursery, self.stand_in_nursery = nursery, stand_in_nursery
+        self.scores: dict[str, Score] = {}
+        self.skip: dict[int, Stop | None] = {}
+
+    def result(self, only: str | None) -> Result:
+        faults = self._faults()
+        asked = [task for task in self.exercise.tasks if only in (None, task.name)]
+        with Session(self.nursery, self.program) as session:
+            loaded = session.loaded
+            written = {name for name in self.exercise.task_names if self._is_written(name, session)}
+            needed = {name for task in asked for name in (task.name, *task.uses)}
+            for task in self.exercise.tasks:
+                if task.name in needed and task.name in written and task.name not in faults:
+                    self.scores[task.name] = self._score(task, session)
+            self.skip, notes = session.skip, session.notes()
+        tutor = Tutor(self.bench, self.program, loaded)
+        broken = {
+            name
+            for name in self.exercise.task_names
+            if name not in written and self.program.syntax_error_in(name)
+        }
+        self._follow_through(tutor, broken)
+        results = {task.name: unwritten(task, self.program) for task in asked if task.name not in written}
+        results |= {task.name: _faulted(task, faults[task.name]) for task in asked if task.name in faults}
+        results |= self._explain([task for task in asked if task.name not in results], tutor, written)
+        tasks = self._illustrated([results[task.name] for task in asked])
+        standing, message = _standing(tasks)
+        public_only = not self.exercise.has_solutions
+        return Result(
+            self.exercise.id, self.exercise.title, standing, tasks, message, tuple(notes), public_only
+        )
+
+    def _is_written(self, name: str, session: Session) -> bool:
+        if name not in session.loaded.defined:
+            return False
+        # A running notebook hands over its stubs too; the program has left their source out.
+        is_live_stub = self.program.live and name in self.program.stubs
+        return not (
+            is_live_stub and not self.program.statement_at(self.program.locate(*session.loaded.defined[name]))
+        )
+
+    def _score(self, task: Task, session: Session) -> Score:
+        return score_task(self.bench.scoring, task, session, self.bench.reference, self.bench.budget)
+
+    def _faults(self) -> dict[str, str]:
+        """Before a suite takes points from anyone, the solution has to pass it in this very sandbox."""
+        if not self.exercise.has_solutions:
+            return {}
+        if self.bench.faults is None:
+            with Session(self.nursery, self.bench.solution) as session:
+                scores = {task.name: self._score(task, session) for task in self.exercise.tasks}
+            self.bench.faults = {
+                name: self._why_faulty(score) for name, score in scores.items() if score.failures
+            }
+        return self.bench.faults
+
+    def _why_faulty(self, score: Score) -> str:
+        _, verdict = score.failures[0]
+        outcome = verdict.last.outcome if verdict.last else None
+        reason = outcome and (outcome.raised or outcome.stop) or repr(verdict.error)
+        return f"The solution fails {verdict.case.item.name} in {self.bench.scoring.path}: {reason}"
+
+    def _follow_through(self, tutor: Tutor, broken: set[str]) -> None:
+        """Judges a failing task again, with stand-ins for the wrong tasks that it may call, and does."""
+        wrong = broken | {name for name, score in self.scores.items() if score.failures}
+        for task in self.exercise.tasks:
+            if not (self.exercise.has_solutions and task.name in self.scores and task.name in wrong):
+                continue
+            stand_ins = tuple(name for name in task.uses if name in wrong and tutor.may_call(task.name, name))
+            if stand_ins:
+                with self._session(stand_ins) as session:
+                    retried = self._score(task, session)
+                if retried.points >= self.scores[task.name].points:
+                    retried.stand_ins = stand_ins
+                    self.scores[task.name] = retried
+
+    @contextmanager
+    def _session(self, stand_ins: tuple[str, ...]) -> Iterator[Session]:
+        with ExitStack() as stack:
+            answer = None
+            if stand_ins:
+                solution = stack.enter_context(Session(self.stand_in_nursery, self.bench.solution))
+                answer = StandIns(solution, stand_ins, self.bench.stand_in_answers).answer
+            yield stack.enter_context(
+                Session(self.nursery, self.program, skip=self.skip, stand_ins=stand_ins, answer=answer)
+            )
+
+    def _explain(self, tasks: list[Task], tutor: Tutor, written: set[str]) -> dict[str, TaskResult]:
+        results = {}
+        unfinished = {
+            n
+            for n in self.exercise.task_names
+            if n not in written or n in self.scores and self.scores[n].failures
+        }
+        for stand_ins, group in groupby(tasks, key=lambda task: self.scores[task.name].stand_ins):
+            with self._session(stand_ins) as session:  # starts a process only if it is called
+                for task in group:
+                    score = self.scores[task.name]
+                    result = TaskResult(
+                        task.name, score.status, score.points, task.points, stand_ins=stand_ins
+                    )
+                    if score.failures:
+                        result = tutor.explain(
+                            replace(result, formula=task.formula), score, session, unfinished - set(stand_ins)
+                        )
+                        result = self._with_hidden_evidence(result, score)
+                    elif stand_ins:
+                        names = " and ".join(f"`{name}`" for name in stand_ins)
+                        result = replace(
+                            result,
+                            message=f"With a correct {names} in place of yours this passes, and earns its points.",
+                        )
+                    results[task.name] = result
+        return results
+
+    def _with_hidden_evidence(self, result: TaskResult, score: Score) -> TaskResult:
+        if not self.exercise.has_solutions:
+            return result
+        calls = tuple(
+            example_of(verdict, self.bench.fingerprints, self.program) for _, verdict in score.failures
+        )
+        return replace(
+            result,
+            failed_checks=tuple(FailedCheck(check.title, check.hint) for check, _ in score.failures),
+            private=replace(result.private or Private(), hidden_calls=calls),
+        )
+
+    def _illustrated(self, results: list[TaskResult]) -> tuple[TaskResult, ...]:
+        """If nothing is wrong, the last task that has a path shows what a correct one looks like."""
+        if all(result.status is Status.PASSED for result in results):
+            for index, result in reversed(list(enumerate(results))):
+                if figure := showcase(self.bench, result.name):
+                    results[index] = replace(result, figure=figure)
+                    break
+        return tuple(results)
+
+
+def _faulted(task: Task, reason: str) -> TaskResult:
+    return TaskResult(task.name, Status.GRADER_FAULT, None, task.points, FAULT, private=Private(fault=reason))
+
+
+def _standing(tasks: tuple[TaskResult, ...]) -> tuple[Standing, str]:
+    statuses = {task.status for task in tasks}
+    if Status.GRADER_FAULT in statuses:
+        return Standing.GRADER_FAULT, FAULT
+    if statuses == {Status.MISSING}:
+        return Standing.UNATTEMPTED, "None of this exercise's functions is defined here."
+    if statuses <= {Status.UNATTEMPTED, Status.MISSING}:
+        return Standing.UNATTEMPTED, "The stubs have not been filled in yet."
+    return Standing.GRADED, ""

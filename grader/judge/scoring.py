@@ -1,0 +1,55 @@
+"""Turns the hidden suite's verdicts on one task into points."""
+
+from dataclasses import dataclass, field
+
+from grader.course import Task
+from grader.judge.suite import Check, Suite, Verdict
+from grader.judge.trial import Budget, Reference, Subject
+from grader.results import Status
+from grader.sandbox.messages import Outcome, Stop
+
+# These cost seconds or a new process, so after one of them the task's other tests are not run.
+COSTLY = (Stop.CPU, Stop.WAITING, Stop.MEMORY, Stop.THREADS, Stop.DISK, Stop.CRASH)
+
+
+@dataclass
+class Score:
+    points: float = 0
+    failures: list[tuple[Check, Verdict]] = field(default_factory=list)
+    stand_ins: tuple[str, ...] = ()
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [verdict.last.outcome for _, verdict in self.failures if verdict.last]
+
+    @property
+    def stop(self) -> Stop | None:
+        return next((outcome.stop for outcome in reversed(self.outcomes) if outcome.stop), None)
+
+    @property
+    def status(self) -> Status:
+        if not self.failures:
+            return Status.PASSED
+        if self.stop:
+            return Status.ERROR if self.stop is Stop.CRASH else Status.LIMIT
+        crashed = any(outcome.raised and not outcome.raised.is_numerical for outcome in self.outcomes)
+        return Status.ERROR if crashed else Status.FAILED
+
+
+def score_task(
+    suite: Suite, task: Task, subject: Subject, reference: Reference, budget: Budget, thorough: bool = True
+) -> Score:
+    score = Score()
+    checks = suite.checks[task.name]
+    passed = 0
+    for check in checks:
+        verdicts = (suite.run(case, subject, reference, budget) for case in check.cases)
+        failure = next((verdict for verdict in verdicts if verdict.error), None)
+        if failure is None:
+            passed += 1
+            continue
+        score.failures.append((check, failure))
+        if score.stop in COSTLY or not thorough:
+            break
+    score.points = task.points if passed == len(checks) else round(task.points * passed / len(checks), 4)
+    return score

@@ -1,0 +1,133 @@
+"""The learner process: loads one submission, then answers the judge's calls."""
+
+import builtins
+import inspect
+import io
+import marshal
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from grader.sandbox.habits import Output, reseed
+from grader.sandbox.invoke import StoppedElsewhere, invoke
+from grader.sandbox.messages import (
+    Ask,
+    Call,
+    Load,
+    Outcome,
+    Ready,
+    Reply,
+    Started,
+    read_request,
+    reply_bytes,
+)
+from grader.sandbox.namespace import Namespace
+from grader.sandbox.plain import Handle, pack, unpack
+
+_exit = os._exit
+
+
+def _undefined(*arguments: Any) -> None:
+    raise NameError("this function was not defined when the submission was loaded again")
+
+
+class Runner:
+    def __init__(self, requests: int, replies: int) -> None:
+        self.requests = open(requests, "rb")  # noqa: SIM115 - open until the process ends
+        self.replies = open(replies, "wb")  # noqa: SIM115
+        self.output = Output()
+        self.lent: dict[str, Callable[..., Any]] = {}
+        self.namespace: Namespace
+
+    def send(self, reply: Reply) -> None:
+        self.replies.write(reply_bytes(reply))
+        self.replies.flush()
+
+    def serve(self) -> Outcome:
+        """Answers requests, until one is the outcome of a call that this process asked for."""
+        while request := read_request(self.requests):
+            if isinstance(request, Outcome):
+                return request
+            self.send(self.load(request) if isinstance(request, Load) else self.call(request))
+        raise EOFError("the judge has gone")
+
+    def load(self, request: Load) -> Reply:
+        self.namespace = Namespace(request)
+        loaded = self.namespace.load(lambda position: self.send(Started(position)), self.output)
+        for name in request.stand_ins:
+            self.namespace.rebind(name, self.stand_in(name))
+        return loaded
+
+    def call(self, request: Call) -> Outcome:
+        relayed = not isinstance(request.arguments, tuple)
+        arguments = unpack(request.arguments, self.borrow) if relayed else request.arguments  # type: ignore[arg-type]
+        function = self.lent.get(request.name) or self.namespace.answers.get(request.name, _undefined)
+        if request.patch:
+            function = self.patched(request.name, *request.patch)
+        self.output.take()
+        outcome = invoke(
+            function, arguments, request, self.namespace.filenames, self.lend if relayed else None
+        )
+        outcome.flooded = self.output.flooded
+        if request.observe:
+            outcome.printed = self.output.take()
+        return outcome
+
+    def patched(self, task: str, name: str, marshalled: bytes) -> Callable[..., Any]:
+        names = self.namespace.names
+
+        def run_with_patch(*arguments: Any) -> Any:
+            original = names[name]
+            try:
+                exec(marshal.loads(marshalled), names)
+                return (names if name == task else self.namespace.answers)[task](*arguments)
+            finally:
+                names[name] = original
+
+        return run_with_patch
+
+    def lend(self, function: Callable[..., Any]) -> Handle:
+        name = f"#{id(function)}"
+        self.lent[name] = function
+        return Handle(name)
+
+    def borrow(self, name: str) -> Callable[..., Any]:
+        def call_elsewhere(*arguments: Any) -> Any:
+            self.send(Ask(name, pack(arguments, self.lend)))
+            outcome = self.serve()
+            if outcome.stop:
+                raise StoppedElsewhere
+            if outcome.raised:
+                kind = getattr(builtins, outcome.raised.kind, None)
+                is_builtin = isinstance(kind, type) and issubclass(kind, Exception)
+                raise (kind if kind and is_builtin else RuntimeError)(outcome.raised.message)
+            return unpack(outcome.value, self.borrow)
+
+        return call_elsewhere
+
+    def stand_in(self, name: str) -> Callable[..., Any]:
+        """Takes the learner's own parameter names, and passes the arguments on by position."""
+        correct = self.borrow(name)
+        own = self.namespace.answers.get(name)
+
+        def stand_in(*arguments: Any, **keywords: Any) -> Any:
+            if keywords and own:
+                bound = inspect.signature(own).bind(*arguments, **keywords)
+                bound.apply_defaults()
+                return correct(*bound.args)
+            return correct(*arguments, *keywords.values())
+
+        return stand_in
+
+
+def run(requests: int, replies: int) -> NoReturn:
+    try:
+        runner = Runner(requests, replies)
+        sys.stdin = io.StringIO()
+        sys.stdout = sys.stderr = runner.output
+        reseed()
+        runner.send(Ready())
+        runner.serve()
+    finally:
+        _exit(1)

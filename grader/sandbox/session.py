@@ -1,0 +1,215 @@
+"""A submission that can be called. It starts a new process whenever the last one had to be stopped."""
+
+import ast
+import sys
+from collections.abc import Callable
+from types import TracebackType
+from typing import Self
+
+from grader.errors import GraderFault
+from grader.results import Note, Place
+from grader.sandbox.messages import OUTPUT_CAP, Ask, Call, Load, Loaded, Outcome, Started, Stop
+from grader.sandbox.nursery import POPULAR, Nursery
+from grader.sandbox.process import Allowance, Process, Stopped
+from grader.sandbox.stops import explain_stop
+from grader.submissions.compiled import Statement
+from grader.submissions.program import Program
+
+IMPORT_SECONDS = 30
+DRAWING_FACTOR = 20  # a figure for every step of a descent is slow, and correct
+MAX_STOPPED_STATEMENTS = 3  # after which only definitions run
+MAX_RELOADS = 12
+MAX_NESTED_CALLS = 20
+Answer = Callable[[Ask, "Session"], Outcome]
+
+
+class Session:
+    def __init__(
+        self,
+        nursery: Nursery,
+        program: Program,
+        *,
+        skip: dict[int, Stop | None] | None = None,
+        stand_ins: tuple[str, ...] = (),
+        answer: Answer | None = None,
+    ) -> None:
+        self.nursery = nursery
+        self.program = program
+        self.limits = program.exercise.limits
+        self.skip = dict(skip or {})  # statements not to run again, and the limit each one met
+        self.stand_ins = stand_ins
+        self.answer = answer
+        self.flooded = False
+        self.patient = True  # gives a wall-clock stop a second chance
+        draws = "matplotlib.pyplot" in program.libraries and self._draws_in_a_function()
+        self.usual_cpu_seconds = self.limits.cpu_seconds * (DRAWING_FACTOR if draws else 1)
+        self.cpu_seconds = self.usual_cpu_seconds
+        self._process: Process | None = None
+        self._loaded: Loaded | None = None
+        self._depth = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.child.end()
+
+    @property
+    def loaded(self) -> Loaded:
+        """What the first process reported, before it had seen any test's input."""
+        if self._loaded is None:
+            self._start()
+        assert self._loaded
+        return self._loaded
+
+    def call(self, call: Call) -> Outcome:
+        outcome = self._call_once(call)
+        if outcome.stop is Stop.WAITING and self.patient and not self._depth:
+            outcome = self._call_once(call)
+        self.flooded |= outcome.flooded
+        return outcome
+
+    def _call_once(self, call: Call) -> Outcome:
+        if self._depth > MAX_NESTED_CALLS:
+            return Outcome(stop=Stop.FUEL)
+        process = self._process or self._start()
+        allowance = Allowance(self.cpu_seconds)
+        self._depth += 1
+        try:
+            process.send(call)
+            while isinstance(reply := process.receive(allowance), Ask) and self.answer:
+                answer = self.answer(reply, self)
+                # What stops a stand-in stops its caller, or a loop of such calls would never end.
+                if answer.stop or process is not self._process:
+                    raise Stopped(answer.stop or Stop.CRASH)
+                process.send(answer)
+            if not isinstance(reply, Outcome):
+                raise Stopped(Stop.CRASH)
+        except Stopped as stopped:
+            self.close()
+            return Outcome(stop=stopped.reason)
+        finally:
+            self._depth -= 1
+        if reply.stop is Stop.MEMORY:
+            self.close()  # whatever filled the memory may still be there
+        return reply
+
+    def _start(self) -> Process:
+        waited: set[int] = set()
+        for attempt in range(MAX_RELOADS + 1):
+            pending = [] if attempt == MAX_RELOADS else self._runnable()
+            process = self._process = self.nursery.start(
+                self.program.libraries, int(self.limits.memory_mb * 2**20)
+            )
+            position, stop = self._load(process, pending, restore=attempt < 2)
+            if stop is None:
+                return process
+            self.close()
+            if stop is Stop.WAITING and self.patient and position not in waited:
+                waited.add(position)
+            elif position >= 0:
+                self._give_up_on(position, stop)
+        raise GraderFault("A learner process stopped although it had nothing to run.")
+
+    def _load(self, process: Process, positions: list[int], restore: bool) -> tuple[int, Stop | None]:
+        """Returns the statement that was running, if the process had to be stopped."""
+        program = self.program
+        statements = [(position, program.statements[position].marshalled) for position in positions]
+        pickled = program.live.pickled if program.live and restore else None
+        tasks, stubs = program.exercise.task_names, tuple(program.stubs)
+        process.send(
+            Load(statements, program.files, tasks, stubs, self.stand_ins, pickled, program.filenames)
+        )
+        running, seconds = -1, float(IMPORT_SECONDS)
+        try:
+            for position in [-1] if pickled else positions:
+                if process.receive(Allowance(seconds)) != Started(position):
+                    raise Stopped(Stop.CRASH)
+                running = position
+                seconds = IMPORT_SECONDS if pickled else self._seconds_for(program.statements[position])
+            loaded = process.receive(Allowance(seconds))
+            if not isinstance(loaded, Loaded):
+                raise Stopped(Stop.CRASH)
+        except Stopped as stopped:
+            return running, stopped.reason
+        # A statement that failed for lack of memory may have left it full, so it is not run again.
+        for position, raised in loaded.failures:
+            if raised.kind == "MemoryError" and position in positions:
+                return position, Stop.MEMORY
+        self._loaded = self._loaded or loaded
+        return running, None
+
+    def _runnable(self) -> list[int]:
+        positions = () if self.program.live else range(len(self.program.statements))
+        return [position for position in positions if position not in self.skip]
+
+    def _seconds_for(self, statement: Statement) -> float:
+        own_modules = {name.partition("/")[0].removesuffix(".py") for name in self.program.files}
+        is_import = isinstance(statement.node, ast.Import | ast.ImportFrom)
+        if is_import and not statement.imports & own_modules:
+            return IMPORT_SECONDS
+        return self.limits.cpu_seconds * (3 if is_import or self.program.libraries else 1)
+
+    def _give_up_on(self, position: int, stop: Stop) -> None:
+        """Also skips the later experiments that call the same functions: the limit is paid once."""
+        statements = self.program.statements
+        self.skip[position] = stop
+        own_functions = {
+            name for statement in statements if statement.only_declares for name in statement.binds
+        }
+        suspects = statements[position].mentions & own_functions
+        too_many = sum(reason is not None for reason in self.skip.values()) >= MAX_STOPPED_STATEMENTS
+        if stop is Stop.CRASH and not too_many:
+            return
+        needed = self._needed_by_answers()
+        for later in range(position + 1, len(statements)):
+            statement = statements[later]
+            is_experiment = not statement.only_declares and not statement.binds & needed
+            if is_experiment and (too_many or statement.mentions & suspects):
+                self.skip.setdefault(later, None)
+
+    def _answer_statements(self) -> list[Statement]:
+        tasks = set(self.program.exercise.task_names)
+        answers = (statement for statement in self.program.statements if statement.binds & tasks)
+        return [reached for answer in answers for reached in self.program.reached_from(answer)]
+
+    def _needed_by_answers(self) -> set[str]:
+        return {name for statement in self._answer_statements() for name in statement.mentions}
+
+    def _draws_in_a_function(self) -> bool:
+        drawing = {"plot", "scatter", "figure", "subplots", "contour", "contourf", "savefig", "show"}
+        return bool(self.program.live or self.program.files or drawing & self._needed_by_answers())
+
+    def notes(self) -> list[Note]:
+        """What was skipped or stopped while loading."""
+        program, loaded = self.program, self.loaded
+        notes = list(program.notes)
+        for position, stop in self.skip.items():
+            if stop:
+                notes.append(Note(f"Stopped: it {explain_stop(stop, self.limits)}.", self.place_of(position)))
+        for position, raised in loaded.failures:
+            if raised.kind != "NotImplementedError":  # a stub, which its task reports
+                notes.append(
+                    Note(f"Skipped. {raised.kind}: {raised.message}".rstrip(": "), self.place_of(position))
+                )
+        if loaded.flooded_at is not None or self.flooded:
+            text = f"Printing was cut off at the cap of {OUTPUT_CAP:,} characters."
+            notes.append(Note(text, self.place_of(loaded.flooded_at)))
+        for name in program.files:
+            module = name.removesuffix(".py")
+            if module != name and module in {"numpy", *POPULAR, *sys.stdlib_module_names}:
+                notes.append(Note(f"Your file {name} has the name of a library, and can hide it. Rename it."))
+        return sorted(
+            notes, key=lambda note: (note.place.cell or 0, note.place.line) if note.place else (0, 0)
+        )
+
+    def place_of(self, position: int | None) -> Place | None:
+        if position is None or not 0 <= position < len(self.program.statements):
+            return None
+        statement = self.program.statements[position]
+        return self.program.place(statement.cell, statement.line)

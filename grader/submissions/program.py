@@ -1,0 +1,180 @@
+"""Decides which of a submission's statements run, and relates running code back to its source."""
+
+import re
+from collections.abc import Container
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import PurePosixPath, PureWindowsPath
+
+from grader.course import Exercise
+from grader.results import Listing, Note, Place
+from grader.sandbox.nursery import POPULAR
+from grader.submissions.compiled import Statement, compile_cell, filename_of, meant_to_define
+from grader.submissions.plotting import only_draws, unseen_import
+from grader.submissions.reading import Submission
+from grader.submissions.statements import Broken
+
+MAX_SHOWN_LINE = 300
+_WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(\S+) *\n(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Live:
+    """Functions as a running notebook has them now. Cells are then only read, never run."""
+
+    pickled: bytes
+    filenames: dict[str, int | None]  # a code object's filename, and the cell it came from
+
+
+@dataclass(frozen=True)
+class Lesson:
+    stubs: frozenset[str]
+    demonstrations: frozenset[str]
+
+
+@cache
+def _lesson(exercise: Exercise) -> Lesson:
+    statements = compile_cell(None, exercise.lesson.read_text(encoding="utf-8-sig")).statements
+    tasks = set(exercise.task_names)
+    return Lesson(
+        stubs=frozenset(s.source for s in statements if s.only_declares and s.binds & tasks),
+        demonstrations=frozenset(s.source for s in statements if not s.only_declares),
+    )
+
+
+class Program:
+    def __init__(self, exercise: Exercise, submission: Submission, live: Live | None = None) -> None:
+        self.exercise = exercise
+        self.live = live
+        self.notes: list[Note] = []
+        self.stubs: set[str] = set()
+        self.files = _files(exercise, submission)
+        self._sources = {cell.number: cell.source for cell in submission.cells}
+        self._cells = {filename_of(number): number for number in self._sources}
+        self._cells |= live.filenames if live else {}
+        self._broken: list[tuple[int | None, Broken]] = []
+        self.statements = self._without_demonstrations(self._read(submission))
+        self._replace_pyplot_if_unseen()
+
+    def _read(self, submission: Submission) -> list[Statement]:
+        statements = []
+        stubs, tasks = _lesson(self.exercise).stubs, set(self.exercise.task_names)
+        for cell in submission.cells:
+            compiled = compile_cell(cell.number, cell.source)
+            self._broken += [(cell.number, broken) for broken in compiled.broken]
+            for line in () if self.live else compiled.skipped:
+                self.notes.append(Note("Not run, because it is not Python.", self.place(cell.number, line)))
+            for statement in compiled.statements:
+                if statement.source in stubs or statement.is_stub and statement.binds & tasks:
+                    self.stubs |= statement.binds
+                else:
+                    statements.append(statement)
+        for number, broken in () if self.live else self._broken[:20]:
+            self.notes.append(
+                Note(f"Skipped. SyntaxError: {broken.message}", self.place(number, broken.line))
+            )
+        return statements
+
+    def _without_demonstrations(self, statements: list[Statement]) -> list[Statement]:
+        """Leaves out the lesson's unchanged demonstrations, unless other code needs what they make."""
+        demonstrations = _lesson(self.exercise).demonstrations
+        skipped = {statement for statement in statements if statement.source in demonstrations}
+        made = {name for statement in skipped for name in statement.binds}
+        added = [statement for statement in statements if statement not in skipped]
+        while added and made:
+            needed = made & {name for statement in added for name in statement.mentions}
+            made -= needed
+            added = [statement for statement in skipped if statement.mentions & needed]
+            skipped.difference_update(added)
+        return [statement for statement in statements if statement not in skipped]
+
+    def _replace_pyplot_if_unseen(self) -> None:
+        if self.live or not any("matplotlib" in statement.imports for statement in self.statements):
+            return
+        is_graded = any(library.startswith("matplotlib") for library in self.exercise.libraries)
+        if is_graded or not only_draws(statement.drawing for statement in self.statements):
+            return
+        for position, statement in enumerate(self.statements):
+            if statement.drawing.aliases:
+                [unseen] = compile_cell(statement.cell, unseen_import(statement.drawing.aliases)).statements
+                self.statements[position] = replace(unseen, line=statement.line)
+
+    @cached_property
+    def libraries(self) -> tuple[str, ...]:
+        """What to load before the clock starts."""
+        imported = {package for statement in self.statements for package in statement.imports}
+        for content in (content for name, content in self.files.items() if name.endswith(".py")):
+            imported |= {package for package in POPULAR if package.encode() in content}
+        if self.live:
+            imported = {package for package in POPULAR if package.encode() in self.live.pickled}
+        popular = (
+            module for package, modules in POPULAR.items() if package in imported for module in modules
+        )
+        return tuple(dict.fromkeys([*self.exercise.libraries, *popular]))
+
+    @property
+    def filenames(self) -> frozenset[str]:
+        return frozenset(self._cells)
+
+    def place(self, cell: int | None, line: int) -> Place:
+        return Place(line, cell, source=_line_of(self._sources.get(cell, ""), line))
+
+    def locate(self, filename: str, line: int) -> Place | None:
+        """Where a frame of a traceback is. The source comes from the submission, never from its process."""
+        if filename in self._cells:
+            return self.place(self._cells[filename], line)
+        for name in sorted(self.files, key=len, reverse=True):
+            if filename.replace("\\", "/").endswith(f"/{name}"):
+                return Place(
+                    line, file=name, source=_line_of(self.files[name].decode("utf-8", "replace"), line)
+                )
+        return None
+
+    def syntax_error_in(self, task: str) -> tuple[str, Place, Listing] | None:
+        for cell, broken in reversed(self._broken):
+            if meant_to_define(broken, task):
+                listing = Listing(self.place(cell, broken.first_line), broken.source.rstrip())
+                return broken.message, self.place(cell, broken.line), listing
+        return None
+
+    def statement_at(self, place: Place | None) -> Statement | None:
+        if place is None or place.file:
+            return None
+        return next(
+            (s for s in self.statements if s.cell == place.cell and s.line <= place.line <= s.last_line), None
+        )
+
+    def definition(self, name: str) -> Statement | None:
+        """The last statement that binds a name."""
+        return next((statement for statement in reversed(self.statements) if name in statement.binds), None)
+
+    def reached_from(self, start: Statement, stop_at: Container[str] = ()) -> list[Statement]:
+        """`start`, and the definitions of the names it uses, directly or through them."""
+        latest = {
+            name: statement
+            for statement in self.statements
+            for name in statement.binds
+            if name not in stop_at
+        }
+        reached = [start]
+        for statement in reached:
+            used = (latest[name] for name in sorted(statement.mentions - statement.binds) if name in latest)
+            reached += [definition for definition in dict.fromkeys(used) if definition not in reached]
+        return reached
+
+
+def _line_of(source: str, line: int) -> str:
+    lines = source.split("\n")
+    return lines[line - 1].rstrip()[:MAX_SHOWN_LINE] if 1 <= line <= len(lines) else ""
+
+
+def _files(exercise: Exercise, submission: Submission) -> dict[str, bytes]:
+    """What the scratch folder starts with. The exercise's data wins over a file of the same name."""
+    written = (match for cell in submission.cells if (match := _WRITEFILE.match(cell.source)))
+    files = submission.helpers | {match[1]: match[2].encode() for match in written}
+    files |= {name: (exercise.folder / name).read_bytes() for name in exercise.data}
+    return {
+        str(PurePosixPath(name)): content
+        for name, content in files.items()
+        if not PureWindowsPath(name).anchor and ".." not in PureWindowsPath(name).parts
+    }

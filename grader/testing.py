@@ -1,0 +1,44 @@
+"""What public and hidden test files import. The fixtures are `compare`, `learner` and `reference`."""
+
+import ast
+import random
+from contextvars import ContextVar
+from typing import Any
+
+import pytest
+
+from grader.judge.closeness import ABSOLUTE, RELATIVE, Mismatch, difference
+from grader.sandbox.recorded import Recorded
+
+__all__ = ["assert_close", "draws", "recorded", "task"]
+
+COURSE_SEED: ContextVar[int] = ContextVar("course_seed", default=0)
+
+
+def task(name: str, *, hint: str = "") -> pytest.MarkDecorator:
+    """Says which task a test belongs to. Its docstring is its title, and `hint` is shown when it fails."""
+    return pytest.mark.task(name, hint=hint)
+
+
+def draws(label: str = "") -> random.Random:
+    """Random numbers that depend only on the course's seed and `label`. Call it at module level."""
+    return random.Random(f"{COURSE_SEED.get()} {label}")
+
+
+def recorded(source: str, /, *, about: str = "", curve: str | None = None, **parameters: Any) -> Recorded:
+    """A function to pass to the learner's code: the text of a lambda, and the values it refers to.
+
+    Reports describe it by `about`. With `curve`, its calls are drawn as a path on that function.
+    """
+    if not isinstance(source, str):
+        raise TypeError('recorded() takes the text of a lambda, as in recorded("lambda x: a * x", a=2)')
+    drawn = ast.parse(curve.strip(), mode="eval").body if curve else None
+    point_arguments = len(drawn.args.args) if isinstance(drawn, ast.Lambda) else 0
+    compile(source.strip(), "<given function>", "eval")
+    return Recorded(source, parameters, about, curve, point_arguments)
+
+
+def assert_close(got: Any, expected: Any, *, rel: float = RELATIVE, abs: float = ABSOLUTE) -> None:
+    """Compares type, then shape, then values. NaN is close to nothing."""
+    if problem := difference(got, expected, rel, abs):
+        raise Mismatch(problem, expected)
