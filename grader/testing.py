@@ -9,8 +9,9 @@ import pytest
 
 from grader.judge.closeness import ABSOLUTE, RELATIVE, Mismatch, difference
 from grader.sandbox.recorded import Recorded
+from grader.sandbox.slopes import Library, SlopeBy
 
-__all__ = ["assert_close", "draws", "recorded", "task"]
+__all__ = ["assert_close", "draws", "recorded", "slope_by", "task"]
 
 COURSE_SEED: ContextVar[int] = ContextVar("course_seed", default=0)
 
@@ -36,6 +37,11 @@ def recorded(source: str, /, *, about: str = "", curve: str | None = None, **par
     point_arguments = len(drawn.args.args) if isinstance(drawn, ast.Lambda) else 0
     compile(source.strip(), "<given function>", "eval")
     return Recorded(source, parameters, about, curve, point_arguments)
+
+
+def slope_by(library: Library, point: Any) -> SlopeBy:
+    """Pass this alone to `compare`, to get the slope that `library` finds for the function at `point`."""
+    return SlopeBy(library, point)
 
 
 def assert_close(got: Any, expected: Any, *, rel: float = RELATIVE, abs: float = ABSOLUTE) -> None:

@@ -6,12 +6,15 @@ from grader.judge.suite import Verdict
 from grader.judge.trial import Observation
 from grader.results import Example
 from grader.sandbox.recorded import Recorded
+from grader.sandbox.slopes import SlopeBy
 from grader.sandbox.stops import explain_stop
 from grader.submissions.program import Program
 
 
 def call_of(seen: Observation, fingerprints: Fingerprints) -> tuple[str, tuple[str, ...]]:
     """The call as source text, and what its function arguments are. Their source could be an answer."""
+    if seen.arguments and isinstance(asked := seen.arguments[0], SlopeBy):
+        return f"grad({seen.task})({show(asked.point)})", (f"`grad` asks {asked.library} for the slope",)
     parameters = fingerprints.parameters.get(seen.task, [])
     shown, given = [], []
     for position, argument in enumerate(seen.arguments):

@@ -12,6 +12,7 @@ import numpy as np
 from grader.sandbox.messages import MAX_FRAMES, MAX_PRINTED, Call, Outcome, Raised, Stop
 from grader.sandbox.plain import Handle, clean_text, pack
 from grader.sandbox.recorded import Recorded, Tally, TooManyCalls
+from grader.sandbox.slopes import SlopeBy
 
 
 class OutOfFuel(BaseException):
@@ -74,7 +75,7 @@ def invoke(
         try:
             if fuel:
                 sys.settrace(fuel.on_call)
-            value = function(*passed)
+            value = passed[0].of(function) if passed and isinstance(passed[0], SlopeBy) else function(*passed)
         finally:
             if fuel:
                 sys.settrace(tracer)
