@@ -140,12 +140,16 @@ class Suite:
         folder = str(self.path.parent)
         arguments = ["-c", os.devnull, "--rootdir", folder, "--confcutdir", str(self.path.parent.parent)]
         arguments += ["--import-mode=importlib", "--assert=plain", "--disable-plugin-autoload"]
+        arguments.append(
+            "--noconftest"
+        )  # or pytest would run one from the current folder, perhaps a student's
         arguments += [f"-pno:{name}" for name in UNWANTED_PLUGINS]
         seed = COURSE_SEED.set(self.exercise.seed)
         try:
             with importing(self.exercise), _without_pytest_settings():
                 config = pytest.Config.fromdictargs({"tbstyle": "short"}, arguments)
                 config.pluginmanager.register(self._plugin)
+                config.pluginmanager._noconftest = False
                 config.pluginmanager._loadconftestmodules(
                     self.path, "importlib", self.path.parent, consider_namespace_packages=False
                 )
