@@ -85,8 +85,8 @@ def test_a_blind_spot_is_reported_until_it_is_explained_and_the_excuse_until_it_
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ((HIDDEN, "def test_cube_root", "def cube_root"), "hidden"),
-        ((SHOWN, "def test_square_root", "def square_root"), "public"),
+        ((HIDDEN, "def test_cube_root", "def cube_root"), "test_hidden.py has no test for newton"),
+        ((SHOWN, "def test_square_root", "def square_root"), "newton has no public test"),
         ((HIDDEN, "import pytest", "import no_such_module"), "no_such_module"),
         ((MISTAKES, "from solution", "from nowhere"), "nowhere"),
         ((SOLUTION, "return x", "return x +"), "solution.py:4"),
@@ -119,6 +119,12 @@ def test_an_exercise_can_bring_data_and_a_library(tmp_path):
     changes = [(MANIFEST, "\n\n", '\nlibraries = ["pandas"]\ndata = ["one.csv"]\n')]
     extra = {f"{PUBLIC}/one.csv": "n\n1\n", f"{PRIVATE}/correct/with_data.py": answer}
     done = verify(newton_course(tmp_path, changes, extra))
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_conftest_in_the_current_folder_is_not_run(tmp_path):
+    (tmp_path / "conftest.py").write_text("raise RuntimeError('not part of the course')", encoding="utf-8")
+    done = verify(tmp_path, "--course", newton_course(tmp_path / "course"))
     assert done.returncode == 0, done.stdout
 
 

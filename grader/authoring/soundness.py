@@ -1,5 +1,6 @@
 """The checks that try right and wrong answers against an exercise's suites."""
 
+import ast
 import copy
 import inspect
 import pickle
@@ -8,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.authoring.findings import Finding, as_submission, read_source
+from grader.authoring.findings import Finding, as_submission, parse, read_source
 from grader.authoring.structure import correct_answers
 from grader.course import Exercise, Task
 from grader.course.private import load_mistakes, load_solution
@@ -54,10 +55,15 @@ def check_seed(judge: Judge, exercise: Exercise, seed: int) -> Iterator[Finding]
 def check_stubs(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
     result = _faultless(judge.grade(exercise, read_submission("lesson.py", exercise.lesson.read_bytes())))
     yield from _notes(exercise.lesson, result)
-    for task in result.tasks:
-        if task.score:
+    # The judge never runs a definition that is the same as the lesson's, so each gains a `pass`.
+    lesson = parse(exercise.lesson)
+    for node in lesson.body:
+        if isinstance(node, ast.FunctionDef) and node.name in exercise.task_names:
+            node.body.append(ast.Pass())
+    for name, score in judge.scores(exercise, as_submission(exercise, ast.unparse(lesson))).items():
+        if score:
             remedy = "Leave only its docstring and `raise NotImplementedError`."
-            yield Finding(exercise.lesson, f"The stub of {task.name} earns points as it is.", remedy)
+            yield Finding(exercise.lesson, f"The stub of {name} earns points as it is.", remedy)
 
 
 def check_wrong_answers(judge: Judge, exercise: Exercise) -> Iterator[Finding]:

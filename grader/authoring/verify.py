@@ -90,12 +90,13 @@ def _finish(pending: _Pending) -> Verdict:
         survived = [mutant for batch in pending.batches for mutant in batch.result()]
         verdict.equivalent = len(survived)
         verdict.findings += mutation.unexplained(exercise, survived)
-    except (GraderFault, UserError) as error:
-        for future in (*pending.checks, *pending.batches):
-            future.cancel()
+    except BrokenProcessPool:
+        raise
+    except Exception as error:  # the course's own code can raise anything
+        reason = str(error) if isinstance(error, GraderFault | UserError) else repr(error)
         problem, remedy = "The exercise cannot be run.", "Correct this, then verify again:"
         verdict.findings.append(
-            Finding(exercise.private_folder, problem, remedy, None, (*str(error).splitlines(),))
+            Finding(exercise.private_folder, problem, remedy, details=(*reason.splitlines(),))
         )
     return verdict
 

@@ -42,7 +42,7 @@ def _chosen(course: "Course", names: list[str] | None) -> "list[Exercise]":
 def verify(
     exercise: Annotated[str | None, Argument(metavar="[ID]", help="One exercise. Default: all.")] = None,
     seeds: Annotated[
-        int, Option(min=0, max=10_000, help="Also try the correct answers on this many other seeds.")
+        int, Option(min=0, max=1000, help="Also try the correct answers on this many other seeds.")
     ] = 0,
     jobs: JobsOption = None,
     course: CourseOption = None,
