@@ -72,12 +72,12 @@ def _advice(task: TaskResult) -> Iterator[Text]:
 
 def _evidence(task: TaskResult) -> Iterator[Row]:
     if task.example:
-        yield from _example(task.example, task.message)
+        yield from _example(task.example, wording.unsaid_problem(task))
     for check in task.failed_checks:
         yield "Not met", _prose(f"{check.title} {check.hint}".strip())
 
 
-def _example(example: Example, already_said: str) -> Iterator[Row]:
+def _example(example: Example, problem: str) -> Iterator[Row]:
     yield "Call", _verbatim(example.call)
     for index, given in enumerate(example.given):
         yield "" if index else "Given", _prose(given)
@@ -85,8 +85,8 @@ def _example(example: Example, already_said: str) -> Iterator[Row]:
         yield "Returned", _verbatim(example.returned, "red")
     if example.expected is not None:
         yield "Expected", _verbatim(example.expected, "green")
-    if example.problem not in already_said:
-        yield "Problem", _prose(example.problem)
+    if problem:
+        yield "Problem", _prose(problem)
     for index, place in enumerate(example.traceback[-MOST_FRAMES:]):
         yield "" if index else "Traceback", _quote(place)
     if lines := example.printed.splitlines():

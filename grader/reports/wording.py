@@ -46,6 +46,12 @@ def follow_through(task: TaskResult) -> str:
     return f"Judged with a correct {names} in place of yours, so that one mistake costs only once."
 
 
+def unsaid_problem(task: TaskResult) -> str:
+    """The example's problem, unless the message has already told it with the task's name for "It"."""
+    problem = task.example.problem if task.example else ""
+    return "" if problem.removeprefix("It ") in task.message else problem
+
+
 def tasks_to_show(result: Result) -> list[TaskResult]:
     """Without what is private, and without repeating the message of the whole submission."""
     return [
