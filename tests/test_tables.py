@@ -76,3 +76,16 @@ def test_absentees_by_name_or_id(saved):
     assert [person.key for person in absentees(roster, students)] == ["a@x", "1@x", "2@x"]
     students.append(Student("S Twin_6", "S Twin", "moodle", {"moodle": "6"}))
     assert [person.key for person in absentees(roster, students)] == ["a@x"]
+
+
+def test_a_blind_moodle_worksheet_matches_participants_and_never_teams(saved):
+    roster = read_roster(saved("Status,Identifier\nLate,Participant 5\nLate,Participant 6\n"))
+    students = [
+        Student("Participant_5", "Participant", "moodle", {"moodle": "5"}),
+        Student("Team_6", "Team", "moodle", {"moodle": "6"}),
+    ]
+    assert [person.name for person in absentees(roster, students)] == ["Participant 6"]
+
+
+def test_ids_that_a_spreadsheet_took_for_numbers(saved):
+    assert [person.key for person in read_roster(saved("ID,Name\n11.0,A\n007,B\n"))] == ["11", "007"]

@@ -85,7 +85,5 @@ def _differ(student: Student, person: Student) -> bool:
         return True
     if "moodle" not in student.ids or "moodle" not in person.ids:
         return False
-    # A Moodle team's number looks like a participant's, so the names must agree too, unless they are hidden.
-    ours, theirs = _spellings(student), _spellings(person)
-    hidden = person.name == person.key or person.ids["moodle"] in person.name
-    return not hidden and not any(a in b or b in a for a in ours for b in theirs)
+    # A Moodle team's number looks like a participant's, so the names must agree too.
+    return not any(a in b or b in a for a in _spellings(student) for b in _spellings(person))

@@ -44,11 +44,11 @@ def lms_of(table: Table) -> str | None:
         table.column("SIS login ID") is not None or any("Points Possible" in row[0] for row in table.rows[:3])
     ):
         return "canvas"
-    labels = {row[0].rstrip("0123456789 ") for row in table.rows}
-    numbered = len(labels) == 1 and all(_PARTICIPANT.fullmatch(row[0]) for row in table.rows)
-    if numbered and (table.column("Identifier") == 0 or len(table.header) >= 7):
-        return "moodle"
-    return None
+    identifier = table.column("Identifier")
+    cells = [row[identifier or 0] for row in table.rows]
+    labels = {cell.rstrip("0123456789 ") for cell in cells}
+    numbered = len(labels) == 1 and all(map(_PARTICIPANT.fullmatch, cells))
+    return "moodle" if numbered and (identifier is not None or len(table.header) >= 7) else None
 
 
 def people_in(table: Table) -> dict[int, Student]:
@@ -58,11 +58,12 @@ def people_in(table: Table) -> dict[int, Student]:
     names = [table.column("first name", "given name"), table.column("last name", "surname", "family name")]
     if None in names:
         names = [table.column("name", "full name", "student", "student name")]
+    identifier = table.column("Identifier")
     if lms == "canvas":
         columns["canvas"] = columns.pop("id")
     elif lms == "moodle":
         del columns["id"]
-        if names == [None] and table.column("Identifier") is None:
+        if names == [None] and identifier is None:
             names = [1]
     people = {}
     keys: Counter[str] = Counter()
@@ -70,10 +71,11 @@ def people_in(table: Table) -> dict[int, Student]:
         cells = {
             kind: row[column].strip().lstrip("#") for kind, column in columns.items() if column is not None
         }
-        ids = {kind: text for kind, text in cells.items() if text}
-        if lms == "moodle" and (participant := _PARTICIPANT.fullmatch(row[0])):
-            ids["moodle"] = participant[1]
+        ids = {kind: re.sub(r"^(\d+)\.0$", r"\1", text) for kind, text in cells.items() if text}
         name = " ".join(row[column].strip() for column in names if column is not None).strip()
+        if lms == "moodle" and (participant := _PARTICIPANT.fullmatch(row[identifier or 0])):
+            ids["moodle"] = participant[1]
+            name = name or participant[0].strip()  # blind marking hides names, in the download too
         # Canvas puts rows about the columns, such as "Points Possible", among the students.
         if ids or (name and lms != "canvas"):
             key = next(iter(ids.values()), name)

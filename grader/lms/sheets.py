@@ -23,7 +23,7 @@ _HEADING_WITH_MAXIMUM = {
     ),
 }
 _EXPECTED = {
-    "canvas": 'an assignment with its "Points Possible"',
+    "canvas": 'its columns in order, and an assignment with "Points Possible"',
     "moodle": '"Grade" beside "Maximum Grade"',
     "blackboard": 'a heading such as "Homework [Total Pts: 10 Score] |123"',
     "brightspace": 'a heading such as "Homework Points Grade <Numeric MaxPoints:10>"',
