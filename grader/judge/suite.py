@@ -140,9 +140,8 @@ class Suite:
         folder = str(self.path.parent)
         arguments = ["-c", os.devnull, "--rootdir", folder, "--confcutdir", str(self.path.parent.parent)]
         arguments += ["--import-mode=importlib", "--assert=plain", "--disable-plugin-autoload"]
-        arguments.append(
-            "--noconftest"
-        )  # or pytest would run one from the current folder, perhaps a student's
+        # Otherwise pytest would run a conftest.py from the current folder, perhaps a student's.
+        arguments.append("--noconftest")
         arguments += [f"-pno:{name}" for name in UNWANTED_PLUGINS]
         seed = COURSE_SEED.set(self.exercise.seed)
         try:
