@@ -85,6 +85,8 @@ def behaviour_of(seen: Observation) -> Behaviour:
     raised = seen.outcome.raised
     if seen.outcome.stop or raised and (raised.is_numerical or raised.kind == "ZeroDivisionError"):
         return Behaviour(lost=True)
+    if raised and raised.kind == "UnboundLocalError":
+        return Behaviour(raised=raised.kind)  # its message holds a name that the learner chose
     if raised:
         return Behaviour(raised=f"{raised.kind}: {raised.message}")
     if not all(abs(number) < LOST_BEYOND for number in numbers(seen.value)):
