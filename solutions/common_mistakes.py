@@ -93,6 +93,9 @@ EXPLANATIONS = {
         "Your steps are right, but the variable you return is only set inside the loop. When no steps are "
         "asked for, the loop never runs, and the answer should be the starting point."
     ),
+    "hard-coded-steps": (
+        "You take the same number of steps however many are asked for. Use the parameter, not a fixed number."
+    ),
     # Stopping
     "missing-abs": (
         "You compare a signed difference with the precision, so a long step in one direction passes for a "
@@ -201,6 +204,12 @@ EXPLANATIONS = {
     ),
 }
 
+RATE_CHANGES = {
+    "adds-gradient": lambda given: -given,
+    "ignores-learning-rate": lambda given: 1.0,
+    "divides-by-rate": lambda given: 1 / given,
+}
+
 
 def derivative(catalogue, task, dfdx, f=None):
     """Mistakes in any derivative. Give `f` if it takes the same arguments."""
@@ -220,12 +229,7 @@ def derivative(catalogue, task, dfdx, f=None):
 
 def rate(catalogue, task, function, position, skip=()):
     """Mistakes in any function whose argument at `position` is a learning rate."""
-    changes = {
-        "adds-gradient": lambda given: -given,
-        "ignores-learning-rate": lambda given: 1.0,
-        "divides-by-rate": lambda given: 1 / given,
-    }
-    for name, change in changes.items():
+    for name, change in RATE_CHANGES.items():
         if name not in skip:
             catalogue.add(task, name, tampered(function, change, position), shared=True)
     if "hard-coded-rate" not in skip:
@@ -287,7 +291,8 @@ def _first_answer_only(function):
 def scalar_loop(catalogue, task, function, sign=-1):
     """Slips in a plain `(dfdx, x, learning_rate, num_iterations)` loop that moves by `sign` times the slope.
 
-    The task needs a public case with no steps: only that tells some of these from `returns-in-loop`.
+    Call it after `descent`. The task needs a public case with no steps: only that tells some of these from
+    `returns-in-loop`.
     """
 
     def replacing(factor):
@@ -303,10 +308,15 @@ def scalar_loop(catalogue, task, function, sign=-1):
             x_new = x + sign * learning_rate * dfdx(x)
         return x_new
 
-    def needs_a_step(dfdx, x, learning_rate, num_iterations):
-        for _ in range(num_iterations):
-            x = x_new = function(dfdx, x, learning_rate, 1)
-        return x_new
+    def returning_x_new(version, lost_steps=0):
+        """`version`, as written by someone who returns a variable that only the loop sets."""
+
+        def unset_without_steps(dfdx, x, learning_rate, num_iterations):
+            if num_iterations > lost_steps:
+                x_new = version(dfdx, x, learning_rate, num_iterations)
+            return x_new
+
+        return unset_without_steps
 
     def scales_x_too(dfdx, x, learning_rate, num_iterations):
         for _ in range(num_iterations):
@@ -316,4 +326,10 @@ def scalar_loop(catalogue, task, function, sign=-1):
     catalogue.add(task, "replaces-x", replacing(-1), replacing(1))
     catalogue.add(task, "never-updates", keeps_old_x)
     catalogue.add(task, "rate-scales-x", scales_x_too)
-    catalogue.add(task, "fails-without-steps", needs_a_step)
+    catalogue.add(task, "fails-without-steps", returning_x_new(function))
+    for fixed in (10, 25, 100):
+        catalogue.add(task, "hard-coded-steps", tampered(function, lambda given, steps=fixed: steps, 3))
+    lost_steps = dict.fromkeys(RATE_CHANGES, 0) | {"stale-gradient": 0, "one-step-short": 1}
+    for known in [each for each in catalogue.mistakes if each.task == task and each.id in lost_steps]:
+        version = returning_x_new(known.function, lost_steps[known.id])
+        catalogue.add(task, known.id, version, explanation=known.explanation)

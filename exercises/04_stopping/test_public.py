@@ -1,4 +1,5 @@
 import pytest
+
 from grader.testing import recorded, task
 
 BOWL = recorded(
@@ -45,7 +46,7 @@ def test_decision(compare, x_old, x_new, iterations, precision, max_iterations):
     [
         (BOWL, 3.7, 0.11, 0.01, 40),  # settles from the right
         (SHALLOW, -1.3, 0.43, 0.002, 35),  # settles from the left
-        (BOWL, 4.3, 0.07, 0.001, 6),  # cut short by the cap
+        (BOWL, 0.3, 0.07, 0.001, 6),  # cut short by the cap
         (BOWL, 0.63, 0.13, 0.003, 1),
         (SHALLOW, 2.9, 0.37, 0.004, 1),
         (BOWL, 2.013, 0.09, 0.02, 12),  # the first step is already short enough

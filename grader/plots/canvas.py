@@ -79,8 +79,10 @@ def draw_path(axes: Any, xs: Array, ys: Array) -> None:
 
 
 @contextmanager
-def panels(count: int = 1, title: str = "", show: Callable[[Any], None] | None = None) -> Iterator[list[Any]]:
-    """Yields the axes of a new figure and then shows it, unless drawing failed."""
+def panels(
+    count: int = 1, title: str = "", wide: bool = False, show: Callable[[Any], None] | None = None
+) -> Iterator[list[Any]]:
+    """Yields the axes of a new figure and then shows it, unless drawing failed. Wide panels are stacked."""
     import matplotlib.pyplot as plt
     from matplotlib.rcsetup import cycler
 
@@ -91,11 +93,11 @@ def panels(count: int = 1, title: str = "", show: Callable[[Any], None] | None =
         "axes.titlesize": "medium",
         "legend.fontsize": "small",
     }
-    columns = 3 if count in (3, 5, 6) else min(count, 2)
+    columns = 1 if wide else 3 if count in (3, 5, 6) else min(count, 2)
     rows = -(-count // columns)
-    size = (6.8, 4.0) if count == 1 else (9.6, 3.3 * rows + 0.3)
+    width, height = (8.4, 2.4) if wide else (6.8, 3.7) if count == 1 else (9.6, 3.3)
     with plt.rc_context(style):
-        figure = plt.figure(figsize=size, layout="constrained")
+        figure = plt.figure(figsize=(width, height * rows + 0.3), layout="constrained")
         try:
             figure.suptitle(title)
             yield [figure.add_subplot(rows, columns, index + 1) for index in range(count)]

@@ -24,12 +24,13 @@ def contours(
     zs = heights(f, np.column_stack([xs.ravel(), ys.ravel()])).reshape(xs.shape)
     # Evenly spaced heights would crowd the steep walls and leave the valley floor blank.
     levels = np.unique(np.nanquantile(zs, np.linspace(0.05, 0.98, 13) ** 2))
-    with panels(max(len(paths), 1), title) as all_axes:
+    shape = (right - left) / (top - bottom)
+    with panels(max(len(paths), 1), title, wide=shape > 2.5) as all_axes:
         for axes in all_axes:
             axes.contour(xs, ys, zs, levels=levels, colors="#8fb3d1", linewidths=0.8, linestyles="solid")
             axes.set(xlim=(left, right), ylim=(bottom, top), xlabel=labels[0], ylabel=labels[1])
             # Only equal scales show that the gradient crosses the contours at right angles.
-            if 1 / 2 <= (right - left) / (top - bottom) <= 4:
+            if 1 / 2 <= shape <= 6:
                 axes.set_aspect("equal")
         for axes, (label, path) in zip(all_axes, paths.items(), strict=False):
             draw_path(axes, *drawable(path).reshape(-1, 2).T)

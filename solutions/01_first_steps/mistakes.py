@@ -2,6 +2,7 @@ from math import copysign
 
 import solution
 from common_mistakes import EXPLANATIONS, derivative, descent, rate, scalar_loop, tampered
+
 from grader.mistakes import Catalogue
 
 MISTAKES = Catalogue(
@@ -79,7 +80,6 @@ MISTAKES.add(
 
 CLIMB = "maximize"
 descent(MISTAKES, CLIMB, solution.maximize, rate_at=2, steps_at=3, skip=("adds-gradient",))
-scalar_loop(MISTAKES, CLIMB, solution.maximize, sign=1)
 MISTAKES.add(
     CLIMB,
     "adds-gradient",
@@ -89,6 +89,7 @@ MISTAKES.add(
         "descending −f. Change the sign exactly once: twice cancels out."
     ),
 )
+scalar_loop(MISTAKES, CLIMB, solution.maximize, sign=1)
 MISTAKES.add(CLIMB, "negates-result", lambda *args: -solution.maximize(*args))
 MISTAKES.add(
     CLIMB, "ignores-slope-size", tampered(solution.maximize, lambda dfdx: lambda x: copysign(1, dfdx(x)), 0)

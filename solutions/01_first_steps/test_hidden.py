@@ -13,7 +13,7 @@ UPSIDE_DOWN = recorded("lambda x: -2 * x", about="the slope of f(x) = −x²")
 HILL = recorded(
     "lambda x: a * (c - x)", about="the slope of a hill", a=between(1.2, 2.8), c=between(-3, -1.5)
 )
-WAVY = recorded("lambda x: a * np.cos(x) - x", about="the slope of a wavy hill", a=between(0.3, 0.8))
+WAVY = recorded("lambda x: a * math.cos(x) - x", about="the slope of a wavy hill", a=between(0.3, 0.8))
 
 
 @task("dfdx_square", hint="Use the power rule. A numerical estimate is not exact enough.")

@@ -2,6 +2,7 @@ from itertools import product
 
 import solution
 from common_mistakes import EXPLANATIONS, derivative, descent, tampered
+
 from grader.mistakes import Catalogue
 
 MISTAKES = Catalogue(
@@ -14,6 +15,7 @@ MISTAKES = Catalogue(
         "cap-must-be-hit": "You stop exactly at the cap, but not beyond it. A count past the cap stops too.",
         "ignores-precision": "Only the cap ever stops you. A step that is short enough should stop you too.",
         "hard-coded-precision": "You compare with a fixed number, not with the `precision` passed in.",
+        "never-counts": "Your count stays at 0, so it never reaches the cap either. Count every step.",
         "missing-count": "The point is right, but the task asks for a pair: the point and the step count.",
     }
 )
@@ -43,7 +45,6 @@ RULES = {
         lambda old, new, k, eps, cap: abs(new - old) > eps or k >= cap,
     ],
     "strict-comparison": [lambda old, new, k, eps, cap: abs(new - old) < eps or k >= cap],
-    "ignores-precision": [lambda old, new, k, eps, cap: k >= cap],
 }
 
 STOP = "should_stop"
@@ -69,6 +70,7 @@ MISTAKES.add(
     ),
 )
 MISTAKES.add(STOP, "missing-abs", lambda old, new, k, eps, cap: abs(abs(new) - abs(old)) <= eps or k >= cap)
+MISTAKES.add(STOP, "ignores-precision", lambda old, new, k, eps, cap: k >= cap)
 MISTAKES.add(STOP, "cap-must-be-hit", lambda old, new, k, eps, cap: abs(new - old) <= eps or k == cap)
 MISTAKES.add(
     STOP,
@@ -120,9 +122,17 @@ def testing_slope(at):
 def stuck(answer):
     def version(dfdx, x, learning_rate, precision, max_iterations):
         new = x - learning_rate * dfdx(x)
-        return answer(x, new), 1 if abs(new - x) <= precision else max_iterations
+        return (new, 1) if abs(new - x) <= precision else (answer(x, new), max_iterations)
 
     return version
+
+
+def counting_from_one(dfdx, x, learning_rate, precision, max_iterations):
+    for k in range(1, max_iterations):
+        old, x = x, x - learning_rate * dfdx(x)
+        if abs(x - old) <= precision:
+            return x, k
+    return x, max_iterations
 
 
 DESCEND = "descend_until"
@@ -131,6 +141,16 @@ for name, rules in RULES.items():
     MISTAKES.add(DESCEND, name, *map(loop, rules))
 MISTAKES.add(DESCEND, "replaces-x", loop(keep=0), loop(keep=0, sign=1))
 MISTAKES.add(DESCEND, "never-updates", stuck(lambda old, new: new), stuck(lambda old, new: old))
+MISTAKES.add(DESCEND, "never-counts", loop(RULES["no-iteration-cap"][0], lambda old, new, *rest: (new, 0)))
+MISTAKES.add(
+    DESCEND,
+    "and-or-swapped",
+    loop(lambda old, new, k, eps, cap: k >= cap),
+    explanation=(
+        "You always run on to the cap, even after a short step. Either reason to stop is enough on its own, "
+        "so check how you join the two tests, and that a short step really ends the loop."
+    ),
+)
 MISTAKES.add(DESCEND, "old-overwritten", loop(lambda *state: True))
 MISTAKES.add(DESCEND, "missing-count", loop(answer=lambda old, new, k, settled: new))
 MISTAKES.add(DESCEND, "hard-coded-precision", tampered(solution.descend_until, lambda given: 1e-6, 3))
@@ -163,6 +183,7 @@ MISTAKES.add(
     DESCEND,
     "count-off-by-one",
     *(miscounting(0, *errors) for errors in product((-1, 0, 1), repeat=2) if any(errors)),
+    counting_from_one,
     miscounting(1, 0, 0),
     miscounting(1, -1, -1),
     miscounting(-1, 0, 0),
