@@ -106,7 +106,7 @@ def newton(f, dfdx, x, steps):
 def test_an_empty_submission_is_a_zero_that_says_why(submit):
     results = submit({})
     assert (results["score"], results["extra_data"]["needs_review"]) == (0, False)
-    assert "No notebook or Python file" in results["output"]
+    assert "holds no files" in results["output"]
 
 
 @pytest.mark.parametrize("fault", ["suite", "python"])

@@ -1,6 +1,7 @@
 """`grader release`, from an installed wheel, and its handout as a student installs it."""
 
 import json
+import os
 import re
 import shutil
 
@@ -8,6 +9,7 @@ import nbformat
 import pytest
 from authors import PUBLIC, newton_answer, newton_course
 from installs import install_checkout, install_wheel
+from jupyter_core.paths import jupyter_path
 from support import COURSE, run_grader, solution_of
 
 NAME = "02_one_minimum"
@@ -16,7 +18,10 @@ NAME = "02_one_minimum"
 @pytest.fixture(scope="module")
 def handout(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
-    done = install_checkout(folder).grader("release", "--exercise", "one-minimum", "--out", "out", cwd=folder)
+    # The environment borrows this one's libraries, so it needs their data too: nbconvert's templates.
+    data = {"JUPYTER_PATH": os.pathsep.join(jupyter_path())}
+    arguments = ("release", "--exercise", "one-minimum", "--out", "out")
+    done = install_checkout(folder).grader(*arguments, cwd=folder, env=data)
     assert done.returncode == 0, done.stderr
     return folder / "out"
 

@@ -20,7 +20,7 @@ from grader.text import printable
 
 # Gradescope has no way to say "no score", so the number comes with a notice that cannot be missed.
 NOT_GRADED = "NOT GRADED: the score shown is not your grade. Tell your instructor, who needs to look at this."
-EXPORT_INDEX = "submission_1:\n  :submitters:\n  - :name: Student\n  :created_at: 2000-01-01 00:00:00 Z\n"
+EXPORT_INDEX = "submission:\n  :submitters:\n  - :name: Student\n  :created_at: 2000-01-01 00:00:00 Z\n"
 UNFINISHED = {
     "score": 0,
     "output": f"{NOT_GRADED}\nThe autograder stopped before it had a result.",
@@ -52,7 +52,7 @@ def main(root: Path) -> None:
 def _find_work(submission: Path, course: Course) -> list[Handin | Unplaced]:
     """Read as an export of one student, so that `grade` would choose the same file among several."""
     with TemporaryDirectory() as folder:
-        shutil.copytree(submission, Path(folder, "submission_1"), symlinks=True)
+        shutil.copytree(submission, Path(folder, "submission"), symlinks=True)
         Path(folder, "submission_metadata.yml").write_text(EXPORT_INDEX, encoding="utf-8")
         only = course.exercises[0] if len(course.exercises) == 1 else None
         return list(find_handins([Path(folder)], course, only))
@@ -83,7 +83,7 @@ def as_gradescope(results: Sequence[Result], unplaced: Sequence[Unplaced]) -> di
     needs_review = any(result.score is None for result in results)
     remarks = [NOT_GRADED] if needs_review else []
     remarks += [remark for result in results for remark in _remarks(result)]
-    remarks += [f"Not used: {one.origin.removeprefix('submission_1/')}. {one.reason}" for one in unplaced]
+    remarks += [f"Not used: {one.origin.removeprefix('submission/')}. {one.reason}" for one in unplaced]
     return {
         "score": round(sum(task.score or 0 for result in results for task in result.tasks), 6),
         "output": "\n".join(map(printable, remarks)),
