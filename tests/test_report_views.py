@@ -96,6 +96,14 @@ def test_work_that_needs_a_person_shows_no_zero_and_gives_the_reason(view, stand
     assert 1 <= shown.count("It is a PDF.") < 3, "not once for every task"
 
 
+def test_the_terminal_cuts_long_values_only_after_their_difference():
+    returned, expected = (str([0] * 80 + [odd_one] + [5] * 500) for odd_one in (17, 71))
+    shown = terminal(result_of(failing_task(example=Example("", "f()", "", (), returned, expected))))
+    assert "17," in shown
+    assert "71," in shown
+    assert shown.count("5,") < 100
+
+
 def test_an_adjusted_score_shows_with_its_reason():
     result = result_of(TaskResult("descend", Status.PASSED, 6, 6))
     shown = page(result, remarks=("One day late.",), final_score=0)

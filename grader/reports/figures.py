@@ -96,7 +96,7 @@ def _convergence(figure: Figure, path: Sequence[Step], reference: Sequence[Step]
     return Chart(
         "The value of f at each step",
         "step",
-        "f (log scale)" if logarithmic else "f",
+        "value (log scale)" if logarithmic else "value",
         charts.ticks(0, steps, frame.x, least=1),
         [(y, _power_of_ten(text)) for y, text in y_ticks] if logarithmic else y_ticks,
         frame.spots((step.number, step.number, height(step.value)) for step in path),

@@ -24,4 +24,8 @@ def mathml(latex: str) -> Markup:
     for power in formula.iter("msup"):
         if power[-1].text in ("′", "″"):
             power.tag = "mrow"
+    # Browsers leave no space after a function's name, so that ln x would read as lnx.
+    for name in formula.iter("mi"):
+        if len(name.text or "") > 1:
+            name.set("style", "padding-right: .15em")
     return Markup(tostring(formula, encoding="unicode"))

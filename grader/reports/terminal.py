@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from os.path import commonprefix
 
+from msgspec import structs
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
@@ -15,6 +17,7 @@ from grader.text import printable
 COLOURS = {Status.PASSED: "green", Status.FAILED: "red", Status.ERROR: "red", Status.LIMIT: "red"}
 MOST_PRINTED_LINES = 6
 MOST_FRAMES = 4
+CHARACTERS_PAST_DIFFERENCE = 100
 Row = tuple[str, Text]  # a label, which may be empty, and what it labels
 
 
@@ -50,7 +53,7 @@ def first_fix(task: TaskResult) -> RenderableType:
     table = Table.grid(padding=(0, 2))
     table.add_column(style="dim", no_wrap=True)
     table.add_column(overflow="fold")
-    for row in _evidence(task):
+    for row in _evidence(task, brief=True):
         table.add_row(*row)
     if table.rows:
         parts.append(Padding(table, (1, 0, 0, 2), expand=False))
@@ -58,9 +61,10 @@ def first_fix(task: TaskResult) -> RenderableType:
 
 
 def plain_text(task: TaskResult) -> str:
-    """The content of `first_fix`, for places that take only text."""
+    """What `first_fix` says, in full, for places that take only text."""
     advice = [f"{printable(task.name)}: {wording.verdict(task)[1]}", *(line.plain for line in _advice(task))]
-    evidence = [f"{label:<10}" + text.plain.replace("\n", "\n" + " " * 10) for label, text in _evidence(task)]
+    rows = _evidence(task, brief=False)
+    evidence = [f"{label:<10}" + text.plain.replace("\n", "\n" + " " * 10) for label, text in rows]
     return "\n\n".join("\n".join(block) for block in (advice, evidence) if block)
 
 
@@ -70,11 +74,23 @@ def _advice(task: TaskResult) -> Iterator[Text]:
         yield Text.assemble("Look at ", _quote(task.place))
 
 
-def _evidence(task: TaskResult) -> Iterator[Row]:
+def _evidence(task: TaskResult, brief: bool) -> Iterator[Row]:
     if task.example:
-        yield from _example(task.example, wording.unsaid_problem(task))
-    for check in task.failed_checks:
-        yield "Not met", _prose(f"{check.title} {check.hint}".strip())
+        example = _shortened(task.example) if brief else task.example
+        yield from _example(example, wording.unsaid_problem(task))
+    for index, check in enumerate(task.failed_checks):
+        hint = "" if brief and index else check.hint
+        yield "" if index else "Not met", _prose(f"{check.title} {hint}".strip())
+
+
+def _shortened(example: Example) -> Example:
+    """Cuts two long values, but only well after the place where they begin to differ."""
+    if example.returned is None or example.expected is None:
+        return example
+    values = [example.returned, example.expected]
+    keep = len(commonprefix(values)) + CHARACTERS_PAST_DIFFERENCE
+    returned, expected = (value if len(value) <= keep else f"{value[:keep]}…" for value in values)
+    return structs.replace(example, returned=returned, expected=expected)
 
 
 def _example(example: Example, problem: str) -> Iterator[Row]:

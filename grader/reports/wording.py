@@ -47,9 +47,12 @@ def follow_through(task: TaskResult) -> str:
 
 
 def unsaid_problem(task: TaskResult) -> str:
-    """The example's problem, unless the message has already told it with the task's name for "It"."""
-    problem = task.example.problem if task.example else ""
-    return "" if problem.removeprefix("It ") in task.message else problem
+    """The example's problem, unless the task's message or the two values have already told it."""
+    if (example := task.example) is None:
+        return ""
+    is_told = example.problem.removeprefix("It ") in task.message
+    is_plain = example.problem == f"It returned {example.returned}, where {example.expected} was expected."
+    return "" if is_told or is_plain else example.problem
 
 
 def tasks_to_show(result: Result) -> list[TaskResult]:
