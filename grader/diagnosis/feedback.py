@@ -132,11 +132,9 @@ class Tutor:
         """A reason for failing that lies outside the task's own code."""
         words = set(re.findall(r"\w+", example.traceback[-1].source)) if example.traceback else set()
         for name, position in self.loaded.shadowed.items():
-            if name in words and 0 <= position < len(self.program.statements):
-                statement = self.program.statements[position]
-                if definition is None or _reads_global(self.program.reached_from(definition), name):
-                    place = self.program.place(statement.cell, statement.line)
-                    return f"At {place} you gave `{name}` a new value, which hides the one needed here."
+            is_global = definition is None or self._calls(definition, name)
+            if name in words and is_global and (place := self.program.place_of(position)):
+                return f"At {place} you gave `{name}` a new value, which hides the one needed here."
         for other in self.program.exercise.task_names:
             if other != task and other in unfinished and definition and self._calls(definition, other):
                 return f"This calls `{other}`, which does not pass yet, so start there."
@@ -147,7 +145,7 @@ class Tutor:
         return self.program.statement_at(self.program.locate(*origin)) if origin else None
 
     def _calls(self, definition: Statement, other: str) -> bool:
-        return _reads_global(self.program.reached_from(definition), other)
+        return any(other in used.mentions - used.binds for used in self.program.reached_from(definition))
 
     def _own_statements(self, definition: Statement) -> list[Statement]:
         """The task and its helpers, without other tasks: those have their own verdicts."""
@@ -164,10 +162,6 @@ class Tutor:
         ]
         is_one_line = len(working) == 1 and not hasattr(working[0], "body")
         return self.program.place(code[0].cell, working[0].lineno) if is_one_line else None
-
-
-def _reads_global(statements: list[Statement], name: str) -> bool:
-    return any(name in statement.mentions - statement.binds for statement in statements)
 
 
 def _stop_of(verdict: Verdict) -> Stop | None:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from grader.course import Exercise, Task
 from grader.diagnosis.examples import example_of
 from grader.diagnosis.feedback import Tutor, showcase, unwritten
+from grader.diagnosis.notes import notes_on
 from grader.judge.bench import Bench
 from grader.judge.scoring import Score, score_task
 from grader.judge.stand_ins import StandIns
@@ -48,7 +49,7 @@ class Hearing:
             for task in self.exercise.tasks:
                 if task.name in needed and task.name in written and task.name not in faults:
                     self.scores[task.name] = self._score(task, session)
-            self.skip, notes = session.skip, session.notes()
+            self.skip, notes = session.skip, notes_on(session)
         tutor = Tutor(self.bench, self.program, loaded)
         broken = {
             name
@@ -62,9 +63,7 @@ class Hearing:
         tasks = self._illustrated([results[task.name] for task in asked])
         standing, message = _standing(tasks)
         public_only = not self.exercise.has_solutions
-        return Result(
-            self.exercise.id, self.exercise.title, standing, tasks, message, tuple(notes), public_only
-        )
+        return Result(self.exercise.id, self.exercise.title, standing, tasks, message, notes, public_only)
 
     def _is_written(self, name: str, session: Session) -> bool:
         if name not in session.loaded.defined:
@@ -144,7 +143,7 @@ class Hearing:
                         names = " and ".join(f"`{name}`" for name in stand_ins)
                         result = replace(
                             result,
-                            message=f"With a correct {names} in place of yours this passes, and earns its points.",
+                            message=f"This passes once {names} is right, so it earns its points.",
                         )
                     results[task.name] = result
         return results

@@ -48,7 +48,7 @@ def rehearse(bench: Bench, name: str, function: Callable[..., Any]) -> TaskResul
     named = name_mistake(name, verdicts, bench.fingerprints) if failed else None
     example = example_of(failed, bench.fingerprints, bench.solution) if failed else None
     return TaskResult(
-        name, score.status, score.points, task.points, mistake=named and named.id, example=example
+        name, score.status, score.points, task.points, mistake=named.id if named else None, example=example
     )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from _pytest.runner import runtestprotocol
 
 from grader.course import Exercise
 from grader.course.private import importing
@@ -72,6 +73,7 @@ class _Plugin:
     def __init__(self) -> None:
         self.trial: Trial
         self.errors: list[str] = []
+        self.raised: list[BaseException] = []
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "task(name, hint): the task that this test gives points for")
@@ -79,6 +81,11 @@ class _Plugin:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
             self.errors.append(str(report.longrepr).strip().rpartition("\n")[2].removeprefix("E").strip())
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
+        if call.excinfo:  # a skip or an expected failure too: points need an explicit pass
+            self.raised.append(call.excinfo.value)
 
     @pytest.fixture
     def compare(self) -> object:
@@ -127,12 +134,10 @@ class Suite:
 
     def _run_through_pytest(self, item: pytest.Function, trial: Trial) -> None:
         self._plugin.trial = trial
-        item._initrequest()  # pytest does the same to run an item again
-        try:
-            item.ihook.pytest_runtest_setup(item=item)
-            item.runtest()
-        finally:
-            item.ihook.pytest_runtest_teardown(item=item, nextitem=None)
+        self._plugin.raised = []
+        runtestprotocol(item, log=False, nextitem=None)
+        if self._plugin.raised:
+            raise self._plugin.raised[0]
 
     def _collect(self) -> list[pytest.Item]:
         if not self.path.is_file():

@@ -60,8 +60,9 @@ class Runner:
         return loaded
 
     def call(self, request: Call) -> Outcome:
-        relayed = not isinstance(request.arguments, tuple)
-        arguments = unpack(request.arguments, self.borrow) if relayed else request.arguments  # type: ignore[arg-type]
+        sent = request.arguments
+        arguments = sent if isinstance(sent, tuple) else unpack(sent, self.borrow)
+        relayed = arguments is not sent
         function = self.lent.get(request.name) or self.namespace.answers.get(request.name, _undefined)
         if request.patch:
             function = self.patched(request.name, *request.patch)

@@ -1,17 +1,14 @@
 """A submission that can be called. It starts a new process whenever the last one had to be stopped."""
 
 import ast
-import sys
 from collections.abc import Callable
 from types import TracebackType
 from typing import Self
 
 from grader.errors import GraderFault
-from grader.results import Note, Place
-from grader.sandbox.messages import OUTPUT_CAP, Ask, Call, Load, Loaded, Outcome, Started, Stop
-from grader.sandbox.nursery import POPULAR, Nursery
+from grader.sandbox.messages import Ask, Call, Load, Loaded, Outcome, Started, Stop
+from grader.sandbox.nursery import Nursery
 from grader.sandbox.process import Allowance, Process, Stopped
-from grader.sandbox.stops import explain_stop
 from grader.submissions.compiled import Statement
 from grader.submissions.program import Program
 
@@ -184,32 +181,3 @@ class Session:
     def _draws_in_a_function(self) -> bool:
         drawing = {"plot", "scatter", "figure", "subplots", "contour", "contourf", "savefig", "show"}
         return bool(self.program.live or self.program.files or drawing & self._needed_by_answers())
-
-    def notes(self) -> list[Note]:
-        """What was skipped or stopped while loading."""
-        program, loaded = self.program, self.loaded
-        notes = list(program.notes)
-        for position, stop in self.skip.items():
-            if stop:
-                notes.append(Note(f"Stopped: it {explain_stop(stop, self.limits)}.", self.place_of(position)))
-        for position, raised in loaded.failures:
-            if raised.kind != "NotImplementedError":  # a stub, which its task reports
-                notes.append(
-                    Note(f"Skipped. {raised.kind}: {raised.message}".rstrip(": "), self.place_of(position))
-                )
-        if loaded.flooded_at is not None or self.flooded:
-            text = f"Printing was cut off at the cap of {OUTPUT_CAP:,} characters."
-            notes.append(Note(text, self.place_of(loaded.flooded_at)))
-        for name in program.files:
-            module = name.removesuffix(".py")
-            if module != name and module in {"numpy", *POPULAR, *sys.stdlib_module_names}:
-                notes.append(Note(f"Your file {name} has the name of a library, and can hide it. Rename it."))
-        return sorted(
-            notes, key=lambda note: (note.place.cell or 0, note.place.line) if note.place else (0, 0)
-        )
-
-    def place_of(self, position: int | None) -> Place | None:
-        if position is None or not 0 <= position < len(self.program.statements):
-            return None
-        statement = self.program.statements[position]
-        return self.program.place(statement.cell, statement.line)

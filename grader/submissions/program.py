@@ -119,6 +119,12 @@ class Program:
     def place(self, cell: int | None, line: int) -> Place:
         return Place(line, cell, source=_line_of(self._sources.get(cell, ""), line))
 
+    def place_of(self, position: int | None) -> Place | None:
+        """Where a statement begins. The position may come from a learner process, so it may be nonsense."""
+        if position is None or not 0 <= position < len(self.statements):
+            return None
+        return self.place(self.statements[position].cell, self.statements[position].line)
+
     def locate(self, filename: str, line: int) -> Place | None:
         """Where a frame of a traceback is. The source comes from the submission, never from its process."""
         if filename in self._cells:

@@ -1,0 +1,33 @@
+"""Tells the learner what was skipped or stopped while their code loaded."""
+
+import sys
+
+from grader.results import Note
+from grader.sandbox.messages import OUTPUT_CAP
+from grader.sandbox.nursery import POPULAR
+from grader.sandbox.session import Session
+from grader.sandbox.stops import explain_stop
+
+
+def notes_on(session: Session) -> tuple[Note, ...]:
+    program, loaded = session.program, session.loaded
+    notes = list(program.notes)
+    for position, stop in session.skip.items():
+        if stop:
+            notes.append(
+                Note(f"Stopped: it {explain_stop(stop, session.limits)}.", program.place_of(position))
+            )
+    for position, raised in loaded.failures:
+        if raised.kind != "NotImplementedError":  # a stub, which its task reports
+            text = f"Skipped. {raised.kind}: {raised.message}".rstrip(": ")
+            notes.append(Note(text, program.place_of(position)))
+    if loaded.flooded_at is not None or session.flooded:
+        text = f"Printing was cut off at the cap of {OUTPUT_CAP:,} characters."
+        notes.append(Note(text, program.place_of(loaded.flooded_at)))
+    for name in program.files:
+        module = name.removesuffix(".py")
+        if module != name and module in {"numpy", *POPULAR, *sys.stdlib_module_names}:
+            notes.append(Note(f"Your file {name} has the name of a library, and can hide it. Rename it."))
+    return tuple(
+        sorted(notes, key=lambda note: (note.place.cell or 0, note.place.line) if note.place else (0, 0))
+    )
