@@ -19,6 +19,7 @@ function show() {
       (!flagged.checked || element.classList.contains("flagged")),
   );
   body.replaceChildren(...matching.slice(0, limit).map((row) => row.element));
+  table.classList.add("paged");
   count.value = `${matching.length} of ${rows.length}`;
   more.hidden = matching.length <= limit;
   more.textContent = `Show the other ${matching.length - limit}`;

@@ -84,6 +84,8 @@ def test_a_table_is_applied_whole_or_not_at_all(out, tmp_path):
     table = tmp_path / "changes.csv"
     table.write_text("Student;Score;Comment\nlate;7,5;=Très bien\n;;\nnobody;3;\n", encoding="utf-8-sig")
     assert "line 4" in refusal("adjust", "--csv", table, "--out", out)
+    table.write_text("student,score\nlate,n/a\n", encoding="utf-8")
+    assert "'n/a' is not a number" in refusal("adjust", "--csv", table, "--out", out)
     table.write_text("Student;Score;Comment\nontime;7,5;=Très bien\n", encoding="utf-8-sig")
     succeed("adjust", "--csv", table, "--out", out)
     succeed("adjust", "--csv", out / "grades.csv", "--out", out)

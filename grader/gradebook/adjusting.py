@@ -57,7 +57,8 @@ def apply_change(book: Gradebook, directory: Directory, change: Change) -> None:
         marks = [mark for mark in book.marks(student) if mark.exercise == assignment.id]
         adjustment = replace(adjustment, seen=digests(marks[0].attempts) if marks else ())
     if change.score is not None:
-        if not 0 <= change.score <= (most := assignment.blank.max_score):
+        most = assignment.blank.max_score
+        if not 0 <= change.score <= most:
             raise UserError(f"The score {change.score:g} is not between 0 and {points(most)}.")
         adjustment = replace(adjustment, score=change.score)
     if change.comment is not None:

@@ -39,6 +39,8 @@ def apply_table(book: Gradebook, path: Path, exercise: str | None) -> None:
     }
     if columns["student"] is None or all(columns[key] is None for key in DECISIONS):
         raise UserError(f"{path} needs a column `student`, and one of: {', '.join(DECISIONS)}.")
+    if not table.rows:
+        raise UserError(f"{path} has headings, but no rows.")
     given: dict[tuple[str, str, str], tuple[int, str]] = {}
     for index, row in enumerate(table.rows):
         cells = {key: text for key, at in columns.items() if at is not None and (text := _text(row[at]))}
@@ -84,7 +86,11 @@ def _change(table: Table, cells: Cells, student: str, exercise: str) -> Change:
 
 
 def _number(table: Table, cells: Cells, key: str) -> float | None:
-    return table.number(cells[key]) if key in cells else None
+    if key not in cells:
+        return None
+    if (value := table.number(cells[key])) is None:
+        raise UserError(f"{cells[key]!r} is not a number.")
+    return value
 
 
 def _text(cell: str) -> str:

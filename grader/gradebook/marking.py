@@ -142,10 +142,18 @@ def _attention(
             reasons.append("Your override is now above the exercise's maximum.")
         return tuple(reasons)
     if chosen.score is None:
-        faults = (task.message for task in chosen.result.tasks if task.score is None)
-        reasons.append(chosen.result.message or next(faults))
+        reasons.append(_why_unscored(chosen.result))
     if chosen.is_late and assignment.attempt is AttemptRule.LAST_ON_TIME:
         reasons.append("No attempt was on time, so the latest counts.")
     if chosen.is_late and chosen.days_late is None and assignment.percent_per_day:
         reasons.append("Marked late, but not by how much, so no penalty was applied. Give --days-late.")
     return tuple(reasons)
+
+
+def _why_unscored(result: Result) -> str:
+    """The student is told only that the grader failed. The instructor needs to know how."""
+    unscored = [task for task in result.tasks if task.score is None]
+    for task in unscored:
+        if task.private and task.private.fault:
+            return "Grader fault: " + task.private.fault.strip().rpartition("\n")[2]
+    return result.message or unscored[0].message

@@ -23,7 +23,8 @@ def _parts(book: Gradebook, mark: Mark) -> Iterator[str]:
     yield from _fields(
         1,
         student=", ".join([mark.student.key, *(f"{k} {v}" for k, v in mark.student.ids.items())]),
-        status=f"{mark.status}. {result.message}",
+        status=mark.status,
+        message=result.message,
         tests=f"{points(result.score)}, by suite {assignment.version}",
         policy=f"The {assignment.attempt} attempt counts. {describe_policy(assignment, zone)}",
         remarks="\n".join(mark.remarks),

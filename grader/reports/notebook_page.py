@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 import nbformat
+from markdown_it import MarkdownIt
 from msgspec import Struct
 from nbconvert import HTMLExporter
 
@@ -16,6 +17,7 @@ from grader.reports.templating import render
 from grader.submissions.reading import Ungradable, read_submission
 
 _v4: Any = nbformat.v4
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 Text = str | list[str]
 
@@ -36,6 +38,12 @@ class _Notebook(Struct):
     cells: list[_Cell]
 
 
+class _Exporter(HTMLExporter):
+    def markdown2html(self, source: str) -> str:
+        """nbconvert either lets a cell's own HTML through, or escapes its headings and paragraphs too."""
+        return str(_MARKDOWN.render(source))
+
+
 def write_notebook_page(book: Gradebook, marks: list[Mark], path: Path) -> None:
     handed_in = [(mark, mark.counted) for mark in marks if mark.counted]
     if len(handed_in) != 1:
@@ -49,10 +57,9 @@ def write_notebook_page(book: Gradebook, marks: list[Mark], path: Path) -> None:
 
 
 def notebook_page(title: str, upload: Upload) -> str:
-    """There are three guards: only text and bitmaps are kept, nbconvert sanitises, and a frame disarms."""
-    exporter: Any = HTMLExporter
-    notebook = _v4.new_notebook(cells=_cells(upload))
-    body, _ = exporter(template_name="basic", sanitize_html=True).from_notebook_node(notebook)
+    """Only text and bitmaps are kept. Whatever slipped through could neither run nor load in the frame."""
+    exporter = _Exporter(template_name="basic")  # type: ignore[no-untyped-call]
+    body, _ = exporter.from_notebook_node(_v4.new_notebook(cells=_cells(upload)))
     return render("class_notebook.html", title=title, body=body)
 
 
