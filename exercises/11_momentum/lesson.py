@@ -98,7 +98,7 @@ grader.check("heavy_ball")
 # %% [markdown]
 # ## Experiment: how much momentum?
 #
-# Three runs of 60 steps, at the same rate as in the first picture. Before you run them, guess which ends lowest.
+# Three runs of 60 steps, at the same rate as in the first picture. Guess which ends lowest.
 
 # %%
 with grader.experiment():

@@ -109,7 +109,7 @@ def slips_in_partial(task, inner):
     }
     for build, table in ((with_residual, residuals), (with_average, averages)):
         for name, variants in table.items():
-            MISTAKES.add(task, name, *map(build, variants), explanation=explanations.get(name))
+            MISTAKES.add(task, name, *map(build, variants), explanation=explanations.get(name, ""))
     derivative(MISTAKES, task, getattr(solution, task), f=cost)
 
 

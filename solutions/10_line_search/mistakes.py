@@ -2,7 +2,7 @@
 
 import numpy as np
 import solution
-from common_mistakes import EXPLANATIONS, descent
+from common_mistakes import EXPLANATIONS, descent, tampered
 
 from grader.mistakes import Catalogue
 
@@ -39,6 +39,11 @@ MISTAKES = Catalogue(
             "You shrink the step once too often. Test the given step before shrinking it, and do not "
             "shrink again once a step has passed."
         ),
+        "never-shrinks": (
+            "Once a step fails, your search never finds one that passes. Each round must multiply the step "
+            "by `shrink`, store it, and test that smaller step."
+        ),
+        "stale-trial": "You evaluate f only for the first step. Each new step leads to a new trial point.",
         "returns-failed-step": "You return the last step that failed. Return the first one that passes.",
         "hard-coded-shrink": (
             "You shrink by a fixed factor, whatever is passed in. Use the parameter `shrink`."
@@ -113,6 +118,13 @@ def stale_bound(f, x, g, step, shrink, c):
     return searching(lambda *_: limit)(f, x, g, step, shrink, c)
 
 
+def stale_trial(f, x, g, step, shrink, c):
+    first_try = f(x - step * g)
+    while first_try > solution.armijo_bound(f(x), g, step, c):
+        step = step * shrink
+    return step
+
+
 def shrinks_once(f, x, g, step, shrink, c):
     return max(solution.backtrack(f, x, g, step, shrink, c), step * shrink)
 
@@ -141,6 +153,8 @@ WRONG_SEARCHES = {
 for name, searches in WRONG_SEARCHES.items():
     MISTAKES.add("backtrack", name, *searches)
 MISTAKES.add("backtrack", "stale-bound", stale_bound)
+MISTAKES.add("backtrack", "stale-trial", stale_trial)
+MISTAKES.add("backtrack", "never-shrinks", tampered(solution.backtrack, lambda shrink: 1, 4))
 MISTAKES.add("backtrack", "rejects-equal", searching(fails=lambda value, limit: value >= limit))
 MISTAKES.add(
     "backtrack",

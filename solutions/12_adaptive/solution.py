@@ -2,7 +2,7 @@ import numpy as np
 
 
 def adagrad(grad, x, learning_rate, epsilon, num_iterations):
-    s = np.zeros_like(x)
+    s = np.zeros(x.shape)
     for _ in range(num_iterations):
         g = grad(x)
         s = s + g**2
@@ -11,7 +11,7 @@ def adagrad(grad, x, learning_rate, epsilon, num_iterations):
 
 
 def rmsprop(grad, x, learning_rate, rho, epsilon, num_iterations):
-    s = np.zeros_like(x)
+    s = np.zeros(x.shape)
     for _ in range(num_iterations):
         g = grad(x)
         s = rho * s + (1 - rho) * g**2
@@ -20,8 +20,8 @@ def rmsprop(grad, x, learning_rate, rho, epsilon, num_iterations):
 
 
 def adam(grad, x, learning_rate, beta1, beta2, epsilon, num_iterations):
-    m = np.zeros_like(x)
-    s = np.zeros_like(x)
+    m = np.zeros(x.shape)
+    s = np.zeros(x.shape)
     for k in range(1, num_iterations + 1):
         g = grad(x)
         m = beta1 * m + (1 - beta1) * g
