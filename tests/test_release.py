@@ -12,6 +12,8 @@ from installs import install_checkout, install_wheel
 from jupyter_core.paths import jupyter_path
 from support import COURSE, run_grader, solution_of
 
+from grader.course import load_course
+
 NAME = "02_one_minimum"
 
 
@@ -70,7 +72,9 @@ def test_a_check_names_the_mistake_and_says_that_hidden_tests_remain(handout, st
 
 
 def test_a_private_course_hands_out_its_data_and_no_stray_file(tmp_path):
-    changes = [(f"{PUBLIC}/exercise.toml", "\n\n", '\ndata = ["data/points.csv"]\n')]
+    changes = [
+        (f"{PUBLIC}/exercise.toml", "\n\n", '\ndata = ["data/points.csv"]\ninstall = "pip install .[x]"\n')
+    ]
     extra = {f"{PUBLIC}/data/points.csv": "1,2\n", f"{PUBLIC}/my_answer.py": newton_answer()}
     course = newton_course(tmp_path / "course", changes, extra)
     done = run_grader("release", "--out", tmp_path / "out", cwd=course)
@@ -78,6 +82,7 @@ def test_a_private_course_hands_out_its_data_and_no_stray_file(tmp_path):
     assert (tmp_path / "out/data/points.csv").is_file()
     assert (tmp_path / "out/.grader/course" / PUBLIC / "fingerprints.json").is_file()
     assert not list((tmp_path / "out").rglob("my_answer.py"))
+    assert not load_course(tmp_path / "out/.grader/course").exercise("newton").install
 
 
 @pytest.mark.parametrize(

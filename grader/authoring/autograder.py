@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from grader.authoring.findings import failed_calls
 from grader.course import Course, Exercise, load_course
 from grader.judge import Judge
 from grader.reports.terminal import plain_text
@@ -76,7 +77,9 @@ def _tell_instructor(result: Result) -> None:
     """Gradescope shows standard output to instructors only."""
     for task in result.tasks:
         if task.private:
-            print(printable(f"{result.exercise} {task.name}: {task.private}"))
+            repair = task.private.edit and f"This edit passes the public checks: {task.private.edit}"
+            lines = (*failed_calls(task), repair or "", *(task.private.fault or "").splitlines())
+            print(f"{result.exercise}, {task.name}:", *map(printable, filter(None, lines)), sep="\n  ")
 
 
 def as_gradescope(results: Sequence[Result], unplaced: Sequence[Unplaced]) -> dict[str, Any]:

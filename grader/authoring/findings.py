@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from grader.course import Exercise
 from grader.errors import UserError
+from grader.results import TaskResult
 from grader.submissions.reading import Cell, Submission
 
 
@@ -41,3 +42,9 @@ def as_submission(exercise: Exercise, source: str) -> Submission:
     paths = (folder / f"{name}.py" for folder in folders for name in imported)
     helpers = {path.name: path.read_bytes() for path in paths if path.is_file()}
     return Submission("answer.py", (Cell(None, source),), helpers)
+
+
+def failed_calls(task: TaskResult) -> tuple[str, ...]:
+    """The hidden calls that went wrong. For authors and instructors only."""
+    calls = task.private.hidden_calls if task.private else ()
+    return tuple(f"{call.call}: {call.problem}" for call in calls) or (task.message,)

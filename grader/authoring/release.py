@@ -1,6 +1,7 @@
 """Makes the folder that students get."""
 
 import os
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,6 +16,9 @@ from grader.errors import UserError
 from grader.learning.workspace import FORMATS, HANDOUT_COURSE, lay_out
 from grader.reports.templating import render
 
+# Students have no checkout, and one would bring the solutions. Without this line, the library itself is named.
+INSTALL_FROM_CHECKOUT = re.compile(rb"(?m)^install *=.*\.\[.*\n")
+
 
 def release(course: Course, exercises: Sequence[Exercise], out: Path) -> None:
     """`out` must be new or empty: it may hold someone's work, or an answer that would be handed out too."""
@@ -25,7 +29,10 @@ def release(course: Course, exercises: Sequence[Exercise], out: Path) -> None:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         pages = list(pool.map(lesson_page, exercises))
 
-    public = public_side(course, exercises)
+    public = {
+        path: INSTALL_FROM_CHECKOUT.sub(b"", content) if path.name == "exercise.toml" else content
+        for path, content in public_side(course, exercises).items()
+    }
     extras = {exercise.id: names for exercise in exercises if (names := extra_requirements(exercise))}
     readme = render("handout/README.md.jinja", wheel=WHEEL_NAME, exercises=exercises, extras=extras)
     files = {HANDOUT_COURSE / path: content for path, content in public.items()}

@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.authoring.findings import Finding, as_submission, parse, read_source
+from grader.authoring.findings import Finding, as_submission, failed_calls, parse, read_source
 from grader.authoring.structure import correct_answers
 from grader.course import Exercise, Task
 from grader.course.private import load_mistakes, load_solution
 from grader.errors import GraderFault
 from grader.judge import Judge
-from grader.results import Result, Status, TaskResult
+from grader.results import Result, Status
 from grader.submissions.reading import read_submission
 from grader.text import points
 
@@ -29,7 +29,7 @@ def check_right_answers(judge: Judge, exercise: Exercise) -> Iterator[Finding]:
             if task.status is not Status.PASSED:
                 problem = f"{task.name} gets {points(task.score)} of {points(task.max_score)} points."
                 remedy = "Correct it or, if it is right, the test: is the tolerance too tight?"
-                yield Finding(path, problem, remedy, details=_failures(task))
+                yield Finding(path, problem, remedy, details=failed_calls(task))
             elif not judge.passes(exercise, submission, [task.name], public=True):
                 remedy = f"Correct the test in {exercise.folder.name}/test_public.py, or this answer."
                 yield Finding(path, f"{task.name} passes the hidden tests but fails a public one.", remedy)
@@ -48,7 +48,7 @@ def check_seed(judge: Judge, exercise: Exercise, seed: int) -> Iterator[Finding]
                 exercise.private_folder / "test_hidden.py",
                 f"With seed {seed}, the correct answer {path.name} loses points.",
                 "Draw values that stay clear of thresholds and divergence, or widen the tolerance.",
-                details=tuple(line for task in failed for line in _failures(task)),
+                details=tuple(line for task in failed for line in failed_calls(task)),
             )
 
 
@@ -135,11 +135,3 @@ def _notes(path: Path, result: Result) -> Iterator[Finding]:
     for note in result.notes:
         remedy = "Make it load cleanly. In a lesson, call stubs only inside `with grader.experiment():`."
         yield Finding(path, f"It gets a remark: {note.text}", remedy, note.place.line if note.place else None)
-
-
-def _failures(task: TaskResult) -> tuple[str, ...]:
-    calls = task.private.hidden_calls if task.private else ()
-    lines = (
-        f"{call.call}: {call.problem} Returned {call.returned}, expected {call.expected}." for call in calls
-    )
-    return tuple(lines)[:3] or (task.message,)
