@@ -15,9 +15,10 @@ SYSTEM_PATHS = (
     *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/localtime"),
     *("/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 )
+OWN_COMMAND_LINE = "/proc/self/cmdline"
 
 
-def prepare(protected: Sequence[str], scratch: Path) -> Callable[[], None]:
+def prepare(protected: Sequence[str], scratch: Path, keep_open: list[int]) -> Callable[[], None]:
     """Builds the rules once. The function returned applies them to the process that calls it."""
     ctypes.set_errno(0)  # the library takes a stale errno for a failure
     rules = Ruleset()
@@ -37,6 +38,10 @@ def prepare(protected: Sequence[str], scratch: Path) -> Callable[[], None]:
 
     def apply() -> None:
         ctypes.set_errno(0)
+        if "tensorflow" in sys.modules:
+            # It aborts if it cannot read its own command line. A rule on /proc lasts while the file is open.
+            keep_open.append(os.open(OWN_COMMAND_LINE, os.O_PATH))
+            rules.allow(OWN_COMMAND_LINE, rules=FSAccess.READ_FILE)
         rules.apply()
 
     return apply

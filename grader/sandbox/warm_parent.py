@@ -38,7 +38,7 @@ class Enclosure:
         from grader.sandbox import file_rules, system_calls, unprivileged
 
         if confinement.method is Method.LANDLOCK:
-            self.steps.append(file_rules.prepare(confinement.protected, scratch))
+            self.steps.append(file_rules.prepare(confinement.protected, scratch, self.descriptors))
         else:
             account = unprivileged.Account(confinement.protected, scratch)
             self.steps.append(account.become)
@@ -85,12 +85,15 @@ def _serve(control: socket.socket, enclosure: Enclosure) -> None:
             control.recv(1)  # the judge has finished with this child, or has died
         finally:
             os.kill(child, signal.SIGKILL)
+            with suppress(ProcessLookupError):  # only an unconfined child can have started others
+                os.killpg(child, signal.SIGKILL)
             os.waitpid(child, 0)
             enclosure.sweep()
 
 
 def _become_learner(pipes: list[int], address_space: int, enclosure: Enclosure) -> NoReturn:
     try:
+        os.setpgid(0, 0)
         limits = {
             resource.RLIMIT_AS: address_space,
             resource.RLIMIT_CPU: CPU_BACKSTOP_SECONDS,
