@@ -6,6 +6,7 @@ from grader.diagnosis.fingerprints import numbers
 from grader.judge.closeness import difference
 from grader.judge.suite import Verdict
 from grader.judge.trial import CHANGED_ARGUMENT, Observation
+from grader.sandbox.slopes import SlopeBy
 
 EXPLANATIONS = {
     "caret-power": "In Python `^` is not a power: it is bitwise exclusive or. A power is written `**`.",
@@ -34,7 +35,9 @@ def recognise(verdicts: list[Verdict], parameters: list[str]) -> str | None:
         return "returns-nothing"
     if all(verdict.problem == CHANGED_ARGUMENT for verdict in verdicts if verdict.error):
         return "mutates-input"
-    if all(_returned(observation) and observation.expected for observation in seen):
+    # A slope is not what the function returned, so it is neither rounded nor the same constant.
+    seen = [call for call in seen if not any(isinstance(argument, SlopeBy) for argument in call.arguments)]
+    if seen and all(_returned(observation) and observation.expected for observation in seen):
         if all(map(_is_swapped, seen)):
             return "swapped-return"
         if _is_constant(seen):
