@@ -16,7 +16,7 @@ from grader.errors import UserError
 from grader.learning.workspace import FORMATS, HANDOUT_COURSE, lay_out
 from grader.reports.templating import render
 
-# Students have no checkout, and one would bring the solutions. Without this line, the library itself is named.
+# Students have no checkout, which holds the solutions. With no `install`, the library itself is named.
 INSTALL_FROM_CHECKOUT = re.compile(rb"(?m)^install *=.*\.\[.*\n")
 
 
