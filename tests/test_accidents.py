@@ -275,3 +275,15 @@ def test_random_numbers_are_the_same_on_every_run(grade_text):
     work = f"import random\n{IMPORT}raise ValueError({draws})\n"
     assert "ValueError" in notes(grade_text(work))
     assert notes(grade_text(work)) == notes(grade_text(work))
+
+
+@pytest.mark.parametrize("line", ["x = (\n", "!ls\n", "x y\n", '"""\n', "def f_example_1(x): return x\n"])
+def test_thousands_of_bad_lines_do_not_cost_the_answers(grade_text, line):
+    result = grade_text(line * 5_000 + RIGHT)
+    assert result.score == 10
+    assert len(result.notes) <= 40
+
+
+def test_a_long_unindented_literal_survives_a_syntax_error_in_its_cell(grade_text):
+    work = "x y\nONES = [\n" + "1,\n" * 300 + "]\n" + RIGHT.replace("1 / x", "ONES[-1] / x")
+    assert grade_text(work).score == 10

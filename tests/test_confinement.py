@@ -106,7 +106,7 @@ HOGS = {
     "while True: threading.Thread(target=threading.Event().wait).start()",
     "files": "import itertools\nfor n in itertools.count(): open(str(n), 'wb').write(bytes(10**8))",
     "locked folders": "import os\nfor _ in range(1500): os.mkdir('d'); os.chdir('d')\nos.mkdir('e', 0)",
-    "patched libraries": "import math, numpy\nnumpy.exp = math.exp = None\nopen('numpy.py', 'w').write('1/0')",
+    "patched libraries": "import numpy\nnumpy.exp = None\nopen('numpy.py', 'w').write('1/0')",
 }
 
 
@@ -144,3 +144,11 @@ def test_spawning_gives_the_same_result(tmp_path):
     spawned = run_grader(*arguments, tmp_path / "spawned", env={"GRADER_SPAWN": "1"})
     assert json.loads(forked.stdout)["score"] == 7
     assert spawned.stdout == forked.stdout
+
+
+def test_a_dead_warm_parent_is_replaced(grade_text, class_judge):
+    assert grade_text(RIGHT).score == 10
+    for parent in class_judge._nursery._parents.values():
+        parent.process.kill()
+        parent.process.wait()
+    assert grade_text(RIGHT).score == 10

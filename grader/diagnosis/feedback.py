@@ -113,10 +113,8 @@ class Tutor:
         return verdicts
 
     def _hidden_only(self, task: str, score: Score) -> str:
-        check, _ = score.failures[0]
         limit = f" There it {explain_stop(score.stop, self.program.exercise.limits)}." if score.stop else ""
-        message = f"`{task}` passes the public checks, but not the hidden test “{check.title}”"
-        return f"{message}{limit} {check.hint}".strip()
+        return f"`{task}` passes the public checks, but not every hidden test.{limit}"
 
     def _with_path(self, result: TaskResult, failed: Verdict) -> TaskResult:
         paths = compare_paths(failed.last) if failed.last else None

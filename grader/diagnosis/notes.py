@@ -12,11 +12,8 @@ from grader.sandbox.stops import explain_stop
 def notes_on(session: Session) -> tuple[Note, ...]:
     program, loaded = session.program, session.loaded
     notes = list(program.notes)
-    for position, stop in session.skip.items():
-        if stop:
-            notes.append(
-                Note(f"Stopped: it {explain_stop(stop, session.limits)}.", program.place_of(position))
-            )
+    for position, stop in session.schedule.stopped.items():
+        notes.append(Note(f"Stopped: it {explain_stop(stop, session.limits)}.", program.place_of(position)))
     for position, raised in loaded.failures:
         if raised.kind != "NotImplementedError":  # a stub, which its task reports
             text = f"Skipped. {raised.kind}: {raised.message}".rstrip(": ")

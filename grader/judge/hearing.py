@@ -4,6 +4,7 @@ Hidden tests run first, in a process whose output no student sees. Whatever they
 a later process, in an emptied folder, that only ever sees public cases.
 """
 
+import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import groupby
@@ -14,12 +15,13 @@ from grader.course import Exercise, Task
 from grader.diagnosis.examples import example_of
 from grader.diagnosis.feedback import Tutor, showcase, unwritten
 from grader.diagnosis.notes import notes_on
+from grader.errors import GraderFault
 from grader.judge.bench import Bench
 from grader.judge.scoring import Score, score_task
 from grader.judge.stand_ins import StandIns
 from grader.results import FailedCheck, Private, Result, Standing, Status, TaskResult
-from grader.sandbox.messages import Stop
 from grader.sandbox.nursery import Nursery
+from grader.sandbox.schedule import Schedule
 from grader.sandbox.session import Session
 from grader.submissions.program import Program
 
@@ -37,19 +39,19 @@ class Hearing:
         self.bench, self.exercise, self.program = bench, bench.exercise, program
         self.nursery, self.stand_in_nursery = nursery, stand_in_nursery
         self.scores: dict[str, Score] = {}
-        self.skip: dict[int, Stop | None] = {}
+        self.schedule = Schedule(program)
 
     def result(self, only: str | None) -> Result:
         faults = self._faults()
         asked = [task for task in self.exercise.tasks if only in (None, task.name)]
-        with Session(self.nursery, self.program) as session:
+        with self._session(()) as session:
             loaded = session.loaded
             written = {name for name in self.exercise.task_names if self._is_written(name, session)}
             needed = {name for task in asked for name in (task.name, *task.uses)}
             for task in self.exercise.tasks:
                 if task.name in needed and task.name in written and task.name not in faults:
                     self.scores[task.name] = self._score(task, session)
-            self.skip, notes = session.skip, notes_on(session)
+            notes = notes_on(session)
         tutor = Tutor(self.bench, self.program, loaded)
         broken = {
             name
@@ -117,36 +119,38 @@ class Hearing:
                 solution = stack.enter_context(Session(self.stand_in_nursery, self.bench.solution))
                 answer = StandIns(solution, stand_ins, self.bench.stand_in_answers).answer
             yield stack.enter_context(
-                Session(self.nursery, self.program, skip=self.skip, stand_ins=stand_ins, answer=answer)
+                Session(
+                    self.nursery, self.program, schedule=self.schedule, stand_ins=stand_ins, answer=answer
+                )
             )
 
     def _explain(self, tasks: list[Task], tutor: Tutor, written: set[str]) -> dict[str, TaskResult]:
         results = {}
-        unfinished = {
-            n
-            for n in self.exercise.task_names
-            if n not in written or n in self.scores and self.scores[n].failures
-        }
+        wrong = {name for name, score in self.scores.items() if score.failures}
+        unfinished = wrong | set(self.exercise.task_names) - written
         for stand_ins, group in groupby(tasks, key=lambda task: self.scores[task.name].stand_ins):
             with self._session(stand_ins) as session:  # starts a process only if it is called
                 for task in group:
-                    score = self.scores[task.name]
-                    result = TaskResult(
-                        task.name, score.status, score.points, task.points, stand_ins=stand_ins
-                    )
-                    if score.failures:
-                        result = tutor.explain(
-                            replace(result, formula=task.formula), score, session, unfinished - set(stand_ins)
-                        )
-                        result = self._with_hidden_evidence(result, score)
-                    elif stand_ins:
-                        names = " and ".join(f"`{name}`" for name in stand_ins)
-                        result = replace(
-                            result,
-                            message=f"This passes once {names} is right, so it earns its points.",
-                        )
-                    results[task.name] = result
+                    results[task.name] = self._task_result(task, tutor, session, unfinished - set(stand_ins))
         return results
+
+    def _task_result(self, task: Task, tutor: Tutor, session: Session, unfinished: set[str]) -> TaskResult:
+        score = self.scores[task.name]
+        result = TaskResult(task.name, score.status, score.points, task.points, stand_ins=score.stand_ins)
+        if not score.failures:
+            names = " and ".join(f"`{name}`" for name in score.stand_ins)
+            return replace(
+                result, message=names and f"This passes once {names} is right, so it earns its points."
+            )
+        result = replace(result, formula=task.formula, message=f"`{task.name}` does not pass yet.")
+        try:
+            result = tutor.explain(result, score, session, unfinished)
+        except GraderFault:
+            raise
+        except Exception:  # the score stands, however odd the code that tripped up the diagnosis
+            session.close()
+            result = replace(result, private=Private(fault=traceback.format_exc()))
+        return self._with_hidden_evidence(result, score)
 
     def _with_hidden_evidence(self, result: TaskResult, score: Score) -> TaskResult:
         if not self.exercise.has_solutions:

@@ -72,8 +72,6 @@ class _Forked:
         self.parent, self.pid, self.scratch = parent, pid, parent.scratch
         self.replies, self.requests = replies, requests
         os.set_blocking(requests, False)  # a child that stops reading must not stop the judge
-        self.poller = select.poll()
-        self.poller.register(replies, select.POLLIN)
 
     def exchange(self, outgoing: bytearray, timeout: float) -> bytes | None:
         if outgoing:
@@ -83,9 +81,12 @@ class _Forked:
                 pass
             except BrokenPipeError:
                 outgoing.clear()
-        if self.poller.poll(0.1 if outgoing else timeout * 1000):
-            return os.read(self.replies, CHUNK_BYTES)
-        return None
+        poller = select.poll()
+        poller.register(self.replies, select.POLLIN)
+        if outgoing:
+            poller.register(self.requests, select.POLLOUT)
+        ready = dict(poller.poll(timeout * 1000))
+        return os.read(self.replies, CHUNK_BYTES) if self.replies in ready else None
 
     def end(self) -> None:
         with suppress(OSError):

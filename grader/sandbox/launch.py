@@ -34,7 +34,7 @@ def command(module: str, *arguments: str) -> list[str]:
 
 
 def environment(scratch: Path) -> dict[str, str]:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
     return (
         {name: os.environ[name] for name in INHERITED if name in os.environ}
         | {f"{name}_THREADS": "1" for name in ONE_THREAD}

@@ -47,6 +47,12 @@ class Nursery:
         return self._parents[size]
 
     def start(self, libraries: tuple[str, ...], memory: int) -> "Process":
+        try:
+            return self._start(libraries, memory)
+        except GraderFault:  # whatever ended the old parent is not this submission's doing
+            return self._start(libraries, memory)
+
+    def _start(self, libraries: tuple[str, ...], memory: int) -> "Process":
         from grader.sandbox.process import Process, Stopped
 
         parent = self.warm(libraries)

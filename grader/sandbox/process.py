@@ -1,5 +1,6 @@
 """One learner process as the judge sees it: messages in and out, under limits enforced from outside."""
 
+import math
 import sys
 from dataclasses import dataclass
 from time import monotonic
@@ -35,6 +36,7 @@ class Allowance:
     """The time that one call or statement may take. The clocks start at the first look."""
 
     cpu_seconds: float
+    cpu_ceiling: float = math.inf  # for the process's whole life
     started: float = 0
     cpu_at_start: float | None = None
     cpu_last_seen: float = 0
@@ -102,7 +104,7 @@ class Process:
             Stop.THREADS: threads > MAX_THREADS,
             Stop.MEMORY: resident - self._resident_at_start > self.memory,
             Stop.DISK: is_overfull(self.child.scratch),
-            Stop.CPU: cpu - allowance.cpu_at_start > allowance.cpu_seconds,
+            Stop.CPU: cpu - allowance.cpu_at_start > allowance.cpu_seconds or cpu > allowance.cpu_ceiling,
             Stop.WAITING: allowance.idle_looks * LOOK_SECONDS > IDLE_FACTOR * allowance.cpu_seconds
             or monotonic() - allowance.started > WALL_SECONDS + 20 * allowance.cpu_seconds,
         }

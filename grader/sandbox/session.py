@@ -1,6 +1,5 @@
 """A submission that can be called. It starts a new process whenever the last one had to be stopped."""
 
-import ast
 from collections.abc import Callable
 from types import TracebackType
 from typing import Self
@@ -9,12 +8,12 @@ from grader.errors import GraderFault
 from grader.sandbox.messages import Ask, Call, Load, Loaded, Outcome, Started, Stop
 from grader.sandbox.nursery import Nursery
 from grader.sandbox.process import Allowance, Process, Stopped
-from grader.submissions.compiled import Statement
+from grader.sandbox.schedule import IMPORT_SECONDS, Schedule
 from grader.submissions.program import Program
 
-IMPORT_SECONDS = 30
+LOADING_FACTOR = 10  # all statements together may take this many times the limit of one, plus imports
+DRAWING_CALLS = {"plot", "scatter", "figure", "subplots", "contour", "contourf", "savefig", "show"}
 DRAWING_FACTOR = 20  # a figure for every step of a descent is slow, and correct
-MAX_STOPPED_STATEMENTS = 3  # after which only definitions run
 MAX_RELOADS = 12
 MAX_NESTED_CALLS = 20
 Answer = Callable[[Ask, "Session"], Outcome]
@@ -26,19 +25,21 @@ class Session:
         nursery: Nursery,
         program: Program,
         *,
-        skip: dict[int, Stop | None] | None = None,
+        schedule: Schedule | None = None,
         stand_ins: tuple[str, ...] = (),
         answer: Answer | None = None,
     ) -> None:
         self.nursery = nursery
         self.program = program
         self.limits = program.exercise.limits
-        self.skip = dict(skip or {})  # statements not to run again, and the limit each one met
+        self.schedule = schedule or Schedule(program)
         self.stand_ins = stand_ins
         self.answer = answer
         self.flooded = False
         self.patient = True  # gives a wall-clock stop a second chance
-        draws = "matplotlib.pyplot" in program.libraries and self._draws_in_a_function()
+        # The source of a running notebook's or a helper file's functions is not analysed.
+        may_draw = "matplotlib.pyplot" in program.libraries
+        draws = may_draw and (program.live or program.files or DRAWING_CALLS & program.names_in_answers)
         self.usual_cpu_seconds = self.limits.cpu_seconds * (DRAWING_FACTOR if draws else 1)
         self.cpu_seconds = self.usual_cpu_seconds
         self._process: Process | None = None
@@ -99,7 +100,7 @@ class Session:
     def _start(self) -> Process:
         waited: set[int] = set()
         for attempt in range(MAX_RELOADS + 1):
-            pending = [] if attempt == MAX_RELOADS else self._runnable()
+            pending = [] if attempt == MAX_RELOADS else self.schedule.positions()
             process = self._process = self.nursery.start(
                 self.program.libraries, int(self.limits.memory_mb * 2**20)
             )
@@ -110,7 +111,7 @@ class Session:
             if stop is Stop.WAITING and self.patient and position not in waited:
                 waited.add(position)
             elif position >= 0:
-                self._give_up_on(position, stop)
+                self.schedule.give_up_on(position, stop)
         raise GraderFault("A learner process stopped although it had nothing to run.")
 
     def _load(self, process: Process, positions: list[int], restore: bool) -> tuple[int, Stop | None]:
@@ -122,14 +123,15 @@ class Session:
         process.send(
             Load(statements, program.files, tasks, stubs, self.stand_ins, pickled, program.filenames)
         )
-        running, seconds = -1, float(IMPORT_SECONDS)
+        running, seconds = -1, IMPORT_SECONDS
+        ceiling = IMPORT_SECONDS + LOADING_FACTOR * self.limits.cpu_seconds
         try:
             for position in [-1] if pickled else positions:
-                if process.receive(Allowance(seconds)) != Started(position):
+                if process.receive(Allowance(seconds, ceiling)) != Started(position):
                     raise Stopped(Stop.CRASH)
                 running = position
-                seconds = IMPORT_SECONDS if pickled else self._seconds_for(program.statements[position])
-            loaded = process.receive(Allowance(seconds))
+                seconds = IMPORT_SECONDS if pickled else self.schedule.seconds_for(position)
+            loaded = process.receive(Allowance(seconds, ceiling))
             if not isinstance(loaded, Loaded):
                 raise Stopped(Stop.CRASH)
         except Stopped as stopped:
@@ -140,44 +142,3 @@ class Session:
                 return position, Stop.MEMORY
         self._loaded = self._loaded or loaded
         return running, None
-
-    def _runnable(self) -> list[int]:
-        positions = () if self.program.live else range(len(self.program.statements))
-        return [position for position in positions if position not in self.skip]
-
-    def _seconds_for(self, statement: Statement) -> float:
-        own_modules = {name.partition("/")[0].removesuffix(".py") for name in self.program.files}
-        is_import = isinstance(statement.node, ast.Import | ast.ImportFrom)
-        if is_import and not statement.imports & own_modules:
-            return IMPORT_SECONDS
-        return self.limits.cpu_seconds * (3 if is_import or self.program.libraries else 1)
-
-    def _give_up_on(self, position: int, stop: Stop) -> None:
-        """Also skips the later experiments that call the same functions: the limit is paid once."""
-        statements = self.program.statements
-        self.skip[position] = stop
-        own_functions = {
-            name for statement in statements if statement.only_declares for name in statement.binds
-        }
-        suspects = statements[position].mentions & own_functions
-        too_many = sum(reason is not None for reason in self.skip.values()) >= MAX_STOPPED_STATEMENTS
-        if stop is Stop.CRASH and not too_many:
-            return
-        needed = self._needed_by_answers()
-        for later in range(position + 1, len(statements)):
-            statement = statements[later]
-            is_experiment = not statement.only_declares and not statement.binds & needed
-            if is_experiment and (too_many or statement.mentions & suspects):
-                self.skip.setdefault(later, None)
-
-    def _answer_statements(self) -> list[Statement]:
-        tasks = set(self.program.exercise.task_names)
-        answers = (statement for statement in self.program.statements if statement.binds & tasks)
-        return [reached for answer in answers for reached in self.program.reached_from(answer)]
-
-    def _needed_by_answers(self) -> set[str]:
-        return {name for statement in self._answer_statements() for name in statement.mentions}
-
-    def _draws_in_a_function(self) -> bool:
-        drawing = {"plot", "scatter", "figure", "subplots", "contour", "contourf", "savefig", "show"}
-        return bool(self.program.live or self.program.files or drawing & self._needed_by_answers())

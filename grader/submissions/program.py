@@ -1,6 +1,7 @@
 """Decides which of a submission's statements run, and relates running code back to its source."""
 
 import re
+from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -15,6 +16,7 @@ from grader.submissions.reading import Submission
 from grader.submissions.statements import Broken
 
 MAX_SHOWN_LINE = 300
+MAX_NOTES = 20  # of each kind
 _WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(\S+) *\n(.*)", re.DOTALL)
 
 
@@ -38,7 +40,7 @@ def _lesson(exercise: Exercise) -> Lesson:
     tasks = set(exercise.task_names)
     return Lesson(
         stubs=frozenset(s.source for s in statements if s.only_declares and s.binds & tasks),
-        demonstrations=frozenset(s.source for s in statements if not s.only_declares),
+        demonstrations=frozenset(s.source for s in statements if not s.imports),
     )
 
 
@@ -62,30 +64,41 @@ class Program:
         for cell in submission.cells:
             compiled = compile_cell(cell.number, cell.source)
             self._broken += [(cell.number, broken) for broken in compiled.broken]
-            for line in () if self.live else compiled.skipped:
+            for line in () if self.live or len(self.notes) > MAX_NOTES else compiled.skipped[:MAX_NOTES]:
                 self.notes.append(Note("Not run, because it is not Python.", self.place(cell.number, line)))
             for statement in compiled.statements:
                 if statement.source in stubs or statement.is_stub and statement.binds & tasks:
                     self.stubs |= statement.binds
                 else:
                     statements.append(statement)
-        for number, broken in () if self.live else self._broken[:20]:
+        for number, broken in () if self.live else self._broken[:MAX_NOTES]:
             self.notes.append(
                 Note(f"Skipped. SyntaxError: {broken.message}", self.place(number, broken.line))
             )
         return statements
 
     def _without_demonstrations(self, statements: list[Statement]) -> list[Statement]:
-        """Leaves out the lesson's unchanged demonstrations, unless other code needs what they make."""
+        """Leaves out what is unchanged from the lesson, unless the learner's code needs what it makes."""
         demonstrations = _lesson(self.exercise).demonstrations
         skipped = {statement for statement in statements if statement.source in demonstrations}
-        made = {name for statement in skipped for name in statement.binds}
-        added = [statement for statement in statements if statement not in skipped]
-        while added and made:
-            needed = made & {name for statement in added for name in statement.mentions}
-            made -= needed
-            added = [statement for statement in skipped if statement.mentions & needed]
-            skipped.difference_update(added)
+        providers = defaultdict(list)
+        for statement in skipped:
+            for name in statement.binds:
+                providers[name].append(statement)
+        # A statement that only mentions a variable may still change it, as `data.append(...)` does.
+        functions = {name for statement in skipped if statement.only_declares for name in statement.binds}
+        for statement in (statement for statement in skipped if not statement.only_declares):
+            for name in statement.mentions & providers.keys() - functions:
+                providers[name].append(statement)
+        needed = [
+            *self.exercise.task_names,
+            *(name for s in statements if s not in skipped for name in s.mentions),
+        ]
+        while needed:
+            for statement in providers.pop(needed.pop(), ()):
+                if statement in skipped:
+                    skipped.remove(statement)
+                    needed += statement.mentions
         return [statement for statement in statements if statement not in skipped]
 
     def _replace_pyplot_if_unseen(self) -> None:
@@ -152,21 +165,29 @@ class Program:
 
     def definition(self, name: str) -> Statement | None:
         """The last statement that binds a name."""
-        return next((statement for statement in reversed(self.statements) if name in statement.binds), None)
+        return self._latest.get(name)
 
-    def reached_from(self, start: Statement, stop_at: Container[str] = ()) -> list[Statement]:
-        """`start`, and the definitions of the names it uses, directly or through them."""
-        latest = {
-            name: statement
-            for statement in self.statements
-            for name in statement.binds
-            if name not in stop_at
-        }
-        reached = [start]
+    def reached_from(self, *starts: Statement, stop_at: Container[str] = ()) -> list[Statement]:
+        """`starts`, and the definitions of the names they use, directly or through others."""
+        reached, seen = list(starts), set(starts)
         for statement in reached:
-            used = (latest[name] for name in sorted(statement.mentions - statement.binds) if name in latest)
-            reached += [definition for definition in dict.fromkeys(used) if definition not in reached]
+            for name in sorted(statement.mentions - statement.binds):
+                definition = self.definition(name)
+                if definition and name not in stop_at and definition not in seen:
+                    reached.append(definition)
+                    seen.add(definition)
         return reached
+
+    @cached_property
+    def names_in_answers(self) -> set[str]:
+        """The tasks, and every name that their definitions lead to."""
+        tasks = set(self.exercise.task_names)
+        answers = (statement for statement in self.statements if statement.binds & tasks)
+        return tasks | {name for statement in self.reached_from(*answers) for name in statement.mentions}
+
+    @cached_property
+    def _latest(self) -> dict[str, Statement]:
+        return {name: statement for statement in self.statements for name in statement.binds}
 
 
 def _line_of(source: str, line: int) -> str:

@@ -6,8 +6,9 @@ import textwrap
 import warnings
 from dataclasses import dataclass
 
-MAX_LINES_OF_UNCLOSED_TEXT = 400
-MAX_SYNTAX_ERRORS = 100
+# Looking for the end of a bracket or string parses lines again. This keeps the cost in proportion.
+REREADS = 200
+MAX_LINES_REREAD = 500_000
 _CONTINUES = re.compile(r"$|[\s#)\]}]|(else|elif|except|finally)\b")
 _UNFINISHED = ("never closed", "unterminated triple-quoted", "unexpected EOF")
 _PYTHON_CELL_MAGIC = re.compile(r"%%(time|timeit|capture|prun|python3?|px|memit|debug)\b")
@@ -66,14 +67,14 @@ def _recover(lines: list[str]) -> Parsed:
         previous = line if line.strip() else previous
     starts.append(len(lines))
     parsed = Parsed(lines, [], [], [])
-    position = 0
+    position, spare = 0, min(REREADS * len(lines), MAX_LINES_REREAD)
     while position < len(starts) - 1:
-        position = _take_statement(parsed, starts, position)
+        position, spare = _take_statement(parsed, starts, position, spare)
     return parsed
 
 
-def _take_statement(parsed: Parsed, starts: list[int], position: int) -> int:
-    """Adds the statement that begins at `starts[position]`, and returns where the next one does."""
+def _take_statement(parsed: Parsed, starts: list[int], position: int, spare: int) -> tuple[int, int]:
+    """Adds the statement that begins at `starts[position]`. Returns the next position, and `spare`."""
     start = starts[position]
     errors: list[SyntaxError] = []
     for following in range(position + 1, len(starts)):
@@ -87,18 +88,18 @@ def _take_statement(parsed: Parsed, starts: list[int], position: int) -> int:
                 parsed.lines[start : starts[following]] = rewritten
         if isinstance(attempt, list):
             parsed.nodes.extend(attempt)
-            return following
+            return following, spare
         errors.append(attempt)
         is_unfinished = any(words in attempt.msg for words in _UNFINISHED)
-        too_far = len(chunk) > MAX_LINES_OF_UNCLOSED_TEXT or len(parsed.broken) >= MAX_SYNTAX_ERRORS
-        if not is_unfinished or too_far:
+        spare -= len(chunk) + sum(map(len, chunk)) // 80
+        if not is_unfinished or spare < 0:
             break
     own = parsed.lines[start : starts[position + 1]]
     message = re.sub(r"(?<=line )\d+", lambda number: str(int(number[0]) + start), errors[0].msg)
     parsed.broken.append(
         Broken(start + min(errors[0].lineno or 1, len(own)), message, start + 1, "\n".join(own))
     )
-    return position + 1
+    return position + 1, spare
 
 
 def _without_magics(lines: list[str]) -> list[str]:
