@@ -1,11 +1,14 @@
 import json
 import shutil
+from pathlib import Path
 
 import nbformat
 import pytest
 from installs import install_checkout
 from learners import DESCENT, HINTS, RIGHT, WRONG, small_course, write
 from support import COURSE, notebook, run_grader, solution_of
+
+SHARED_FIELDS = ("status", "score", "tasks", "notes")
 
 
 @pytest.fixture
@@ -139,3 +142,17 @@ def test_a_course_that_moved_is_not_replaced_by_the_bundled_one(work):
     assert "no longer at" in run_grader("check", cwd=work).stderr
     run_grader("start", work, "--course", moved)
     assert "stopping" in run_grader("list", cwd=work).stdout
+
+
+def test_check_and_grade_agree_on_the_sample_class(tmp_path):
+    samples = COURSE.root / "solutions" / "_demo_class"
+    graded = run_grader("grade", samples, "--out", tmp_path, "--json")
+    verdicts = {(row["student"], row["exercise"]): row for row in map(json.loads, graded.stdout.splitlines())}
+    files = [path for path in samples.rglob("*") if path.suffix in (".py", ".ipynb")]
+    assert len(files) == len(verdicts) > 0
+    for file in files:
+        checked = run_grader("check", file, "--json")
+        own = json.loads(checked.stdout)
+        verdict = verdicts[Path(file.relative_to(samples).parts[0]).stem, own["exercise"]]
+        assert [own[key] for key in SHARED_FIELDS] == [verdict[key] for key in SHARED_FIELDS], file
+        assert (checked.returncode == 0) == (verdict["score"] == verdict["max_score"])

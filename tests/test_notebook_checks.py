@@ -89,6 +89,12 @@ def test_a_global_that_cannot_be_copied_costs_nothing(passed, kernel):
     assert kernel.says(CHECK) == passed
 
 
+def test_a_helper_that_is_copied_only_by_name_costs_nothing(passed, kernel):
+    kernel.run("import functools\n@functools.cache\ndef same(x):\n    return x")
+    kernel.run(DESCENT.replace("return x", "return same(x)"))
+    assert kernel.says(CHECK) == passed
+
+
 def test_endless_loops_and_interrupts_leave_checks_working(passed, kernel):
     kernel.run(ENDLESS)
     assert "limit" in kernel.says(CHECK).lower()

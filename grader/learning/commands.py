@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from grader.course import Exercise
+from grader.course import Course, Exercise
 from grader.errors import UserError
 from grader.learning.answers import Answer, read_own_file
 from grader.learning.checker import Checker
@@ -16,7 +16,8 @@ from grader.learning.memory import keep, recall
 from grader.learning.progress import Progress
 from grader.learning.workspace import Workspace, find_course, find_root, open_workspace, start
 from grader.results import Result
-from grader.submissions.reading import Ungradable
+from grader.submissions.reading import Submission, Ungradable
+from grader.submissions.recognition import named_in, recognise
 
 
 @contextmanager
@@ -43,12 +44,17 @@ def named_answer(progress: Progress, file: Path | None, exercise_id: str | None)
     content = read_own_file(file)
     exercise = exercise or workspace.exercise_in(file)
     if exercise is None:
-        from grader.submissions.recognition import recognise
-
-        if isinstance(content, Ungradable):
-            raise UserError(content.message)
-        exercise = recognise(content, workspace.course)
+        exercise = _recognised(file, content, workspace.course)
     return Answer(file, exercise, content)
+
+
+def _recognised(file: Path, content: Submission | Ungradable, course: Course) -> Exercise:
+    if isinstance(content, Submission):
+        return recognise(content, course)
+    named = named_in(file.name, course.exercises)
+    if len(named) != 1:
+        raise UserError(content.message)
+    return named[0]
 
 
 def current_answer(progress: Progress) -> Answer:

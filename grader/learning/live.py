@@ -1,9 +1,13 @@
 """`grader.check`: tests the functions of a running notebook or script."""
 
 import atexit
+import io
+import marshal
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from types import CodeType
+from typing import Any, cast
 
 import cloudpickle
 import msgspec
@@ -15,9 +19,8 @@ from grader.learning.answers import helpers_beside
 from grader.learning.choosing import choose_exercise
 from grader.learning.kernel import Kernel
 from grader.learning.workspace import find_course
-from grader.results import Note, Place, Result
+from grader.results import Figure, Note, Place, Result, Status
 from grader.sandbox import confinement_for_own_work
-from grader.submissions.program import Live
 from grader.submissions.reading import Submission
 
 # Starting a judge costs far more than a check, so each course keeps one for as long as the kernel lives.
@@ -58,33 +61,52 @@ def _close_judges() -> None:
 
 def _grade(judge: Judge, kernel: Kernel, exercise: Exercise, task: str | None) -> Result:
     judge.warm(exercise)
+    from grader.submissions.program import Live
+
     helpers = helpers_beside(kernel.folder, "\n".join(cell.source for cell in kernel.history))
     filename = kernel.file.name if kernel.file else "notebook"
     helpers.pop(filename, None)
-    values = {name: kernel.namespace.get(name) for name in exercise.task_names}
+    functions = {name: value for name in exercise.task_names if callable(value := kernel.namespace.get(name))}
+    if pickled := _pickled(functions):
+        live = Live(pickled, {name: cell.number for name, cell in kernel.sources.items()})
+        submission = Submission(filename, tuple(kernel.sources.values()), helpers)
+        result = judge.grade(exercise, submission, only=task, live=live)
+        if not any(each.status is Status.MISSING and each.name in functions for each in result.tasks):
+            return cast(Result, _without_cells(result, kernel.lines_dropped))
+    # An open file, a lock or a generator cannot be copied, but the code that made it can run again.
+    latest = {cell.source: cell for cell in kernel.history}
+    cells = tuple(cell for cell in kernel.history if latest[cell.source] is cell)
+    result = judge.grade(exercise, Submission(filename, cells, helpers), only=task)
+    note = Note("Your code uses something that cannot be copied to the checker, so it was run again there.")
+    result = msgspec.structs.replace(result, notes=(note, *result.notes))
+    return cast(Result, _without_cells(result, lambda cell: 0))
+
+
+def _pickled(functions: dict[str, Any]) -> bytes | None:
+    buffer = io.BytesIO()
     try:
-        pickled = cloudpickle.dumps({name: value for name, value in values.items() if callable(value)})
-    except Exception as error:  # an object's own __reduce__ may raise anything
-        # An open file, a lock or a generator cannot be copied, but the code that made it can run again.
-        latest = {cell.source: cell for cell in kernel.history}
-        cells = tuple(cell for cell in kernel.history if latest[cell.source] is cell)
-        result = judge.grade(exercise, Submission(filename, cells, helpers), only=task)
-        note = Note(f"Your code uses a value that cannot be copied ({error}), so it was run again instead.")
-        return _without_cells(msgspec.structs.replace(result, notes=(note,)), None)  # type: ignore[no-any-return]
-    live = Live(pickled, {name: cell.number for name, cell in kernel.sources.items()})
-    submission = Submission(filename, tuple(kernel.sources.values()), helpers)
-    return _without_cells(judge.grade(exercise, submission, only=task, live=live), kernel)  # type: ignore[no-any-return]
+        _Pickler(buffer).dump(functions)
+    except Exception:  # an object's own __reduce__ may raise anything
+        return None
+    return buffer.getvalue()
 
 
-def _without_cells(value: Any, kernel: Kernel | None) -> Any:
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: object) -> Any:
+        # cloudpickle drops the file name from code, and that name is what ties a function to its cell.
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
+
+
+def _without_cells(value: Any, lines_dropped: Callable[[int | None], int]) -> Any:
     """A kernel knows the order in which cells ran, not where they stand, so only the line is true."""
     if isinstance(value, Place):
-        dropped = kernel.lines_dropped(value.cell) if kernel else 0
-        return msgspec.structs.replace(value, cell=None, line=value.line + dropped)
-    if isinstance(value, msgspec.Struct):
-        return type(value)(*_without_cells(msgspec.structs.astuple(value), kernel))
-    if isinstance(value, tuple) and value and not isinstance(value[0], float):
-        return tuple(_without_cells(item, kernel) for item in value)
+        return msgspec.structs.replace(value, cell=None, line=value.line + lines_dropped(value.cell))
+    if isinstance(value, msgspec.Struct) and not isinstance(value, Figure):
+        return type(value)(*_without_cells(msgspec.structs.astuple(value), lines_dropped))
+    if isinstance(value, tuple):
+        return tuple(_without_cells(item, lines_dropped) for item in value)
     return value
 
 
