@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import solution
 from autograd import grad
@@ -22,6 +24,14 @@ MISTAKES = Catalogue(
             "You step by the cost itself, which is the height of the curve. The step needs the slope, "
             "and `grad` turns the cost into a function that gives it."
         ),
+        "ignores-dfdx": (
+            "You always follow the slope of this lesson's J, whichever cost is passed in. Let Autograd "
+            "differentiate the parameter."
+        ),
+        "grad-not-called": (
+            "`grad` gives you a function, and you use it as if it were a number. Call it at the current w."
+        ),
+        "array-to-float": "NumPy will not turn an array into a float, even one of one entry. Use `.item()`.",
         "numerical-derivative": (
             "You estimate the slope from two nearby values, which loses digits. Let Autograd find it exactly."
         ),
@@ -39,6 +49,7 @@ MISTAKES = Catalogue(
         ),
         "history-of-points": "Your history holds the points you visited. It should hold their costs.",
         "history-of-slopes": "Your history holds slopes. It should hold the cost at each point.",
+        "swapped-return": "You return the right two things in the wrong order. The last point comes first.",
         "returns-path": "The first thing you return is every point visited. It should be the last one alone.",
         "returns-best": "You return the point with the lowest cost. The task asks for the last point.",
         "half-an-answer": (
@@ -81,6 +92,18 @@ MISTAKES.add(
 )
 MISTAKES.add(COST, "returns-derivative", lambda w: (4 * w**3 + 2 * w + 10) / 10)
 MISTAKES.add(COST, "breaks-trace", lambda w: solution.cost_fun(np.asarray(w)))
+MISTAKES.add(
+    COST,
+    "breaks-trace",
+    lambda w: solution.cost_fun(np.array(w, dtype=float)),
+    lambda w: solution.cost_fun(float(w)),
+    lambda w: float(solution.cost_fun(w)),
+    lambda w: (math.pow(w, 4) + math.pow(w, 2) + 10 * w) / 10,
+    explanation=(
+        "Your formula is right, but `math` and conversions to float cannot cope with the values that "
+        "Autograd traces. Do plain arithmetic on w as it comes."
+    ),
+)
 MISTAKES.add(COST, "sums-entries", lambda w: np.sum(solution.cost_fun(w)))
 FACTOR = "Your formula has the right terms, but one of its two 10s is missing or is another number."
 MISTAKES.family(COST, "missing-factor", lambda k: lambda w: k * (w**4 + w**2 + 10 * w), explanation=FACTOR)
@@ -141,6 +164,8 @@ MOVES = {
         lambda cost, w, init, alpha: alpha * grad(cost)(w),
     ],
     "rate-scales-x": [lambda cost, w, init, alpha: (w - grad(cost)(w)) * alpha],
+    "ignores-dfdx": [lambda cost, w, init, alpha: w - alpha * grad(solution.cost_fun)(w)],
+    "grad-not-called": [lambda cost, w, init, alpha: w - alpha * grad(cost)],
     "steps-by-cost": [lambda cost, w, init, alpha: w - alpha * cost(w)],
 }
 for name, moves in MOVES.items():
@@ -181,6 +206,8 @@ ANSWERS = {
     "returns-previous-x": [lambda cost, points: (points[-2:][0], costs(cost, points))],
     "returns-path": [lambda cost, points: (points, costs(cost, points))],
     "returns-best": [lambda cost, points: (min(points, key=cost), costs(cost, points))],
+    "swapped-return": [lambda cost, points: (costs(cost, points), points[-1])],
+    "array-to-float": [lambda cost, points: (points[-1], [float(value) for value in costs(cost, points)])],
     "half-an-answer": [lambda cost, points: points[-1], costs],
 }
 for name, answers in ANSWERS.items():

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 import numpy as np
-from common_mistakes import EXPLANATIONS, descent
+from common_mistakes import EXPLANATIONS, descent, tampered
 from grader.mistakes import Catalogue
 
 MISTAKES = Catalogue(
@@ -13,7 +13,17 @@ MISTAKES = Catalogue(
             "Your values are right, but the tape cannot find their slope. It records only TensorFlow's own "
             "operations, and loses track at NumPy, `math`, `float` or `.numpy()`."
         ),
-        "misplaced-bracket": "You square x and then take the logarithm. The formula squares the logarithm.",
+        "misplaced-bracket": (
+            "You return ln(x²), which is the same as 2 ln x. The formula squares the logarithm: check your "
+            "brackets, and that a power is `**`, not `*`."
+        ),
+        "hard-coded-start": "You always start from 2. Make the variable from `x0`.",
+        "tape-reused": "A tape can be played only once. Record the loss on a new one in every round.",
+        "loss-outside-tape": (
+            "The tape found no slope, so the optimizer had nothing to apply. Call `loss` on the variable "
+            "itself, inside the tape's `with` block."
+        ),
+        "calls-minimize": "Keras 3 has no `minimize`. Get the slope from a tape, and use `apply_gradients`.",
         "missing-square": "You take the logarithm, but do not square it.",
         "returns-derivative": (
             "You return the slope, but this task asks for the loss itself. The tape will do the "
@@ -164,3 +174,22 @@ MISTAKES.add(
     ),
 )
 MISTAKES.add(OPTIMIZE, "wrong-optimizer", using("Adam"), using("RMSprop"), using("SGD", momentum=0.9))
+MISTAKES.add(OPTIMIZE, "hard-coded-start", tampered(loop(), lambda x0: 2.0, 1))
+MISTAKES.add(
+    OPTIMIZE, "calls-minimize", loop(lambda loss, x, x0, rate: tf().keras.optimizers.SGD(rate).minimize(loss))
+)
+MISTAKES.add(
+    OPTIMIZE,
+    "loss-outside-tape",
+    loop(
+        lambda loss, x, x0, rate: tf().keras.optimizers.SGD(rate).apply_gradients([(None, tf().Variable(x))])
+    ),
+)
+
+
+@MISTAKES.version(OPTIMIZE, "tape-reused")
+def tape_reused(loss, x0, learning_rate, num_steps):
+    x = tf().Variable(x0)
+    with tf().GradientTape() as tape:
+        value = loss(x)
+    return [x.assign_sub(learning_rate * tape.gradient(value, x)).numpy() for _ in range(num_steps)]

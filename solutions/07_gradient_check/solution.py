@@ -6,12 +6,12 @@ def central_difference(f, x, h):
 
 
 def numerical_gradient(f, point, h):
-    gradient = np.zeros(len(point))
+    gradient = []
     for i in range(len(point)):
         nudge = np.zeros(len(point))
         nudge[i] = h
-        gradient[i] = (f(point + nudge) - f(point - nudge)) / (2 * h)
-    return gradient
+        gradient.append((f(point + nudge) - f(point - nudge)) / (2 * h))
+    return np.array(gradient)
 
 
 def relative_error(a, b):

@@ -28,6 +28,7 @@ MISTAKES = Catalogue(
             "You stop when the step is short, but this task stops when the gradient is small. The two differ "
             "by a factor of the learning rate."
         ),
+        "tests-point": "You stop when the point is near the origin. Test the gradient's norm instead.",
         "tests-after-step": (
             "You step first and test afterwards, so you can take a step from a point that was already flat "
             "enough. Test the gradient before each step."
@@ -280,6 +281,7 @@ MISTAKES.add(
     in_place(as_floats, record=np.copy),
     in_place(np.copy),
     in_place(np.copy, first=np.copy),
+    in_place(np.copy, record=np.copy),
 )
 MISTAKES.add(PATH, "integer-array", in_place(np.copy, np.copy, np.copy), loop(step=truncating))
 MISTAKES.add(
@@ -288,3 +290,18 @@ MISTAKES.add(
     *(tampered(solution.descent_path, lambda given, fixed=fixed: fixed, 3) for fixed in (1e-2, 1e-3)),
     explanation="You compare with a fixed number, not with the `tolerance` passed in.",
 )
+
+
+@MISTAKES.version(PATH, "returns-in-loop")
+def returns_in_loop(gradient, start, learning_rate, tolerance, max_steps):
+    """With no step to take, the loop is left before it reaches the only `return`."""
+    path = solution.descent_path(gradient, start, learning_rate, tolerance, min(max_steps, 1))
+    return path if len(path) > 1 else None
+
+
+@MISTAKES.version(PATH, "tests-point")
+def stops_near_origin(gradient, start, learning_rate, tolerance, max_steps):
+    path = [start]
+    while len(path) <= max_steps and norm(path[-1]) > tolerance:
+        path.append(path[-1] - learning_rate * gradient(path[-1]))
+    return path
