@@ -152,3 +152,11 @@ def test_a_dead_warm_parent_is_replaced(grade_text, class_judge):
         parent.process.kill()
         parent.process.wait()
     assert grade_text(RIGHT).score == 10
+
+
+def test_a_conftest_among_the_submissions_is_never_run_by_the_judge(tmp_path):
+    (tmp_path / "sample.py").write_text(RIGHT)
+    (tmp_path / "conftest.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    done = run_grader("grade", ".", "--json", cwd=tmp_path)
+    assert json.loads(done.stdout)["score"] == 10
+    assert not (tmp_path / "ran").exists()
