@@ -8,7 +8,11 @@ import numpy as np
 import pytest
 from autograd import grad
 from scipy.special import lambertw
-from support import COURSE
+from support import COURSE, solution_of
+
+from grader.judge import Judge
+from grader.sandbox import confinement_for_own_work
+from grader.submissions.reading import read_submission
 
 FIRST, ONE, MANY, STOPPING = (
     SimpleNamespace(**runpy.run_path(str(COURSE.exercise(name).solution)))
@@ -105,3 +109,11 @@ def test_the_published_minimum_of_example_3_is_the_lowest_in_its_range():
 )
 def test_stopping_follows_the_published_iterates(cap, x, iterations):
     assert STOPPING.descend_until(STOPPING.dfdx_shifted, 2, 0.01, 1e-6, cap) == (published(x), iterations)
+
+
+def test_a_numerical_derivative_does_not_count_and_is_not_called_a_wrong_factor():
+    estimate = "def dfdx_example_1(x): return (f_example_1(x + 1e-6) - f_example_1(x - 1e-6)) / 2e-6"
+    work = read_submission("work.py", f"{solution_of('one-minimum')}\n{estimate}\n".encode())
+    with Judge(confinement_for_own_work(COURSE)) as judge:
+        [task] = judge.grade(COURSE.exercise("one-minimum"), work, only="dfdx_example_1").tasks
+    assert (task.score, task.mistake) == (0, None)

@@ -29,7 +29,14 @@ def name_mistake(task: str, verdicts: list[Verdict], fingerprints: Fingerprints)
         return _most_specific(exact)
     if id := universal.recognise(verdicts, fingerprints.parameters.get(task, [])):
         return Named(id, universal.EXPLANATIONS[id])
+    if all(map(_is_nearly_right, seen.values())):
+        return None
     return _most_specific([mistake for mistake in known if _fits(mistake, seen)])
+
+
+def _is_nearly_right(seen: Observation) -> bool:
+    """Such as a numerical derivative, which would otherwise fit a wrong factor of 1.00000001."""
+    return any(difference(seen.value, right, 10 * MATCH_TOLERANCE, 1e-10) is None for right in seen.expected)
 
 
 def _most_specific(candidates: list[Known]) -> Named | None:
