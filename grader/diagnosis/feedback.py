@@ -155,11 +155,21 @@ class Tutor:
         if len(code) != 1:
             return None
         body = code[0].node.body if isinstance(code[0].node, ast.FunctionDef) else [code[0].node]
-        working = [
-            node for node in body if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
-        ]
+        working = [node for node in body if not _does_no_arithmetic(node)]
         is_one_line = len(working) == 1 and not hasattr(working[0], "body")
         return self.program.place(code[0].cell, working[0].lineno) if is_one_line else None
+
+
+def _does_no_arithmetic(node: ast.stmt) -> bool:
+    """A docstring, an import, or the unpacking of an argument."""
+    match node:
+        case (
+            ast.Expr(value=ast.Constant())
+            | ast.Import()
+            | ast.Assign(targets=[ast.Tuple()], value=ast.Name())
+        ):
+            return True
+    return False
 
 
 def _stop_of(verdict: Verdict) -> Stop | None:

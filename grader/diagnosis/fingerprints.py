@@ -27,7 +27,7 @@ from grader.mistakes import Function, Mistake
 from grader.sandbox.messages import Outcome
 from grader.sandbox.plain import Packed, pack
 
-FORMAT = 1
+FORMAT = 2  # raise it whenever the same course would be recorded differently
 PROBING = Budget(calls=3_000, factor=10, observe=True)
 FIT_NUMBERS = (0.021, 0.29, 0.83)
 LOST_BEYOND = 1e60
@@ -39,6 +39,7 @@ class Behaviour(Struct, omit_defaults=True):
     value: Packed = None
     raised: str = ""
     lost: bool = False  # it overflowed, left the domain or never ended
+    start: tuple[float, ...] = ()  # the first point at which it evaluated a function it was given
 
 
 class Known(Struct, omit_defaults=True):
@@ -82,6 +83,12 @@ def numbers(value: Any) -> Iterator[float]:
 
 
 def behaviour_of(seen: Observation) -> Behaviour:
+    behaviour = _ending_of(seen)
+    behaviour.start = next(iter(seen.outcome.path), ())
+    return behaviour
+
+
+def _ending_of(seen: Observation) -> Behaviour:
     raised = seen.outcome.raised
     if seen.outcome.stop or raised and (raised.is_numerical or raised.kind == "ZeroDivisionError"):
         return Behaviour(lost=True)
@@ -174,6 +181,8 @@ def _straight_lines(outputs: list[list[float]], rel: float) -> list[tuple[int, f
         slope = (third - first) / (high - low)
         base = first - slope * low
         is_straight = math.isclose(base + slope * middle, second, rel_tol=min(rel, 1e-6), abs_tol=1e-12)
-        if is_straight and math.isfinite(slope) and abs(slope) > 1e-4 * abs(base) and slope:
+        is_telling = abs(slope) > 1e-4 * abs(base) or first == second == third
+        if is_straight and is_telling and math.isfinite(slope):
             lines.append((position, base, slope))
-    return lines
+    # Outputs that ignore the number still have to agree, but cannot be fitted on.
+    return lines if any(slope for _, _, slope in lines) else []

@@ -52,10 +52,22 @@ def _matches(mistake: Known, seen: dict[str, Observation], behaviours: dict[str,
 
 
 def _same(got: Behaviour, known: Behaviour, seen: Observation) -> bool:
+    if got.start and not _starts_alike(got, known, seen):
+        return False
     if got.lost or got.raised or known.lost or known.raised:
-        return got == known
+        return (got.lost, got.raised) == (known.lost, known.raised)
     rel = max(seen.rel, MATCH_TOLERANCE)
-    return got == known or difference(seen.value, unpack(known.value), rel, max(seen.abs, 1e-10)) is None
+    return (
+        got.value == known.value
+        or difference(seen.value, unpack(known.value), rel, max(seen.abs, 1e-10)) is None
+    )
+
+
+def _starts_alike(got: Behaviour, known: Behaviour, seen: Observation) -> bool:
+    """Going nowhere has many causes. Asking for the slope in the wrong place is one that is not listed."""
+    usual = seen.usual.path[:1] if seen.usual else []
+    starts = [start for start in (known.start, *usual) if start]
+    return not starts or any(difference(got.start, start, 1e-3, 1e-3) is None for start in starts)
 
 
 def _fits(family: Known, seen: dict[str, Observation]) -> bool:
