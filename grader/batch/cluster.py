@@ -50,6 +50,7 @@ def grade_on_cluster(
         raise UserError('--scheduler needs Dask. Install it with: pip install ".[cluster]"') from error
     dask: Any = distributed
     try:
+        dask.comm.resolve_address(address)  # a client with a malformed address takes a minute to give up
         client = dask.Client(address, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise UserError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
