@@ -8,10 +8,11 @@ import autograd.numpy as anp
 import numpy as np
 import pytest
 from autograd import grad
-from grader.course.private import load_solution
 from scipy.optimize import rosen, rosen_der
 from scipy.spatial.distance import euclidean
 from support import COURSE
+
+from grader.course.private import load_solution
 
 autodiff, checking, two_variables = (
     load_solution(COURSE.exercise(name)) for name in ("autodiff", "gradient-check", "two-variables")

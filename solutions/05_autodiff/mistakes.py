@@ -4,6 +4,7 @@ import numpy as np
 import solution
 from autograd import grad
 from common_mistakes import EXPLANATIONS, descent
+
 from grader.mistakes import Catalogue
 
 MISTAKES = Catalogue(

@@ -4,6 +4,7 @@ from importlib import import_module
 
 import numpy as np
 from common_mistakes import EXPLANATIONS, descent, tampered
+
 from grader.mistakes import Catalogue
 
 MISTAKES = Catalogue(
