@@ -34,6 +34,9 @@ def swaps(code: Code) -> Iterator[Change]:
                 symbol = {ast.Sub: "-", ast.Div: "/", ast.Pow: "**", ast.MatMult: "@"}[type(node.op)]
                 yield code.replace(node, f"{code.atom(right)} {symbol} {code.atom(left)}", "swap")
                 continue
+            case ast.BinOp(ast.BinOp(a, ast.Mult(), x), ast.Add(), ast.BinOp(b, ast.Mult(), y)):
+                yield code.replace(node, "{} * {} + {} * {}".format(*map(code.atom, (b, x, a, y))), "swap")
+                continue
             case ast.IfExp(body=first, orelse=second):
                 pairs = [(first, second)]
             case _:
@@ -45,15 +48,21 @@ def swaps(code: Code) -> Iterator[Change]:
 
 def magnitudes(code: Code) -> Iterator[Change]:
     """A signed difference where its size was meant."""
-    for node in code.values:
-        difference = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub)
-        parent = code.parents[node]
-        if isinstance(parent, ast.Compare) or (difference and isinstance(parent, ast.Assign)):
-            yield code.replace(node, f"abs({code.text(node)})", "wrap")
+    for node in code.each(ast.Assign):
+        if isinstance(node.value, ast.BinOp) and isinstance(node.value.op, ast.Sub):
+            yield code.replace(node.value, f"abs({code.text(node.value)})", "wrap")
+    for value in code.values:
+        if isinstance(code.parents[value], ast.Compare):
+            yield code.replace(value, f"abs({code.text(value)})", "wrap")
 
 
 def copies(code: Code) -> Iterator[Change]:
     """An array that is shared, or holds integers, where a fresh one of floats was meant."""
+    for node in code.reads:
+        parent = code.parents[node]
+        kept = isinstance(parent, ast.Assign | ast.List) or called_name(parent) == "append"
+        if kept and node.id in code.variables:
+            yield code.replace(node, f"np.array({node.id}, dtype=float)", "copy")
     for node in code.nodes:
         match node:
             case ast.AugAssign(target=ast.Name(id=name), op=ast.Add() | ast.Sub(), value=value):
@@ -65,11 +74,6 @@ def copies(code: Code) -> Iterator[Change]:
                 yield code.replace(first, f"{code.text(first)}, dtype=float", "copy")
             case ast.Call(func=ast.Attribute(value=original, attr="copy"), args=[]):
                 yield code.replace(node, f"np.array({code.text(original)}, dtype=float)", "copy")
-    for node in code.reads:
-        parent = code.parents[node]
-        kept = isinstance(parent, ast.Assign | ast.List) or called_name(parent) == "append"
-        if kept and node.id in code.variables:
-            yield code.replace(node, f"np.array({node.id}, dtype=float)", "copy")
 
 
 def negations(code: Code) -> Iterator[Change]:
@@ -144,7 +148,9 @@ def missing_terms(code: Code, likely: bool) -> Iterator[Change]:
 
 
 def missing_numbers(code: Code) -> Iterator[Change]:
-    formulas = [term for term in code.terms if not isinstance(term, ast.Name)] or code.terms
+    formulas = [
+        t for t in code.terms if not isinstance(t, ast.Name) or isinstance(code.parents[t], ast.Return)
+    ]
     for term in formulas:
         yield from _scaled(code, term, "2")
     for term in formulas:
@@ -163,7 +169,10 @@ def missing_numbers(code: Code) -> Iterator[Change]:
 
 def powers(code: Code) -> Iterator[Change]:
     # A root or a square goes missing where a variable is used more often than where it is set.
-    for node in sorted(code.values, key=lambda node: not isinstance(node, ast.Name)):
+    for node in sorted(
+        code.values,
+        key=lambda node: (isinstance(code.parents[node], ast.Compare), not isinstance(node, ast.Name)),
+    ):
         parent = code.parents[node]
         if isinstance(parent, ast.BinOp | ast.AugAssign | ast.Compare) or not isinstance(node, ast.Name):
             yield code.regroup(node, f"{code.atom(node)} ** 0.5", "wrap")

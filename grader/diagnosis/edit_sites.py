@@ -146,10 +146,13 @@ class Code:
         return found
 
     @cached_property
+    def counters(self) -> set[str]:
+        return {loop.target.id for loop in self.each(ast.For) if isinstance(loop.target, ast.Name)}
+
+    @cached_property
     def unused(self) -> set[str]:
         """A variable that is never read is the strongest clue to what a wrong line should have said."""
-        counters = {loop.target.id for loop in self.each(ast.For) if isinstance(loop.target, ast.Name)}
-        return set(self.variables) - {name.id for name in self.reads} - counters
+        return set(self.variables) - {name.id for name in self.reads} - self.counters
 
     def visible(self, node: Located) -> list[str]:
         """The variables that can be read at this node, without those that hold functions."""
@@ -185,5 +188,5 @@ class Code:
                 return called_name(parent) not in {"range", "len", *self.parameters}
             return not isinstance(parent, ast.UnaryOp | ast.Subscript | ast.Slice | ast.comprehension)
 
-        # A missing factor belongs to a formula more often than to a bare name.
-        return sorted(filter(is_term, self.values), key=lambda node: isinstance(node, ast.Name))
+        # A factor or sign that could go in several lines belongs most often to the last of them.
+        return sorted(filter(is_term, self.values), key=lambda node: -node.lineno)

@@ -50,7 +50,8 @@ BUILT_IN = {"sum", "min", "max", "any", "all", "int", "float"}
 
 
 def operators(code: Code, swaps: Swaps) -> Iterator[Change]:
-    for node in code.nodes:
+    # Where either of two signs could be flipped, the one in the update or the result is the natural one.
+    for node in sorted(code.nodes, key=lambda node: -getattr(node, "lineno", 0)):
         if isinstance(node, ast.BinOp):
             for symbol in swaps.get(type(node.op), "").split():
                 yield from code.between(node.left, node.right, symbol, "operator")
@@ -195,6 +196,12 @@ def targets(code: Code) -> Iterator[Change]:
         )
         # Renaming a variable's only assignment would leave its readers without a value.
         if assigned and (node.id in code.unused or len(code.variables.get(node.id, ())) > 1):
+            yield from (code.replace(node, name, "target") for name in code.visible(node))
+
+
+def unpacked_targets(code: Code) -> Iterator[Change]:
+    for node in code.each(ast.Name):
+        if node.id in code.unused and isinstance(code.parents[node], ast.Tuple):
             yield from (code.replace(node, name, "target") for name in code.visible(node))
 
 

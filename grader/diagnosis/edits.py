@@ -8,6 +8,7 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from grader.diagnosis import edit_expressions as expressions
+from grader.diagnosis import edit_omissions as omissions
 from grader.diagnosis import edit_statements as statements
 from grader.diagnosis import edit_tokens as tokens
 from grader.diagnosis.edit_sites import Change, Code
@@ -21,9 +22,12 @@ RULES: tuple[Callable[[Code], Iterator[Change]], ...] = (
     statements.returns,
     tokens.carets,
     partial(tokens.operators, swaps=tokens.OPPOSITES),
+    omissions.returned_counts,
     tokens.loop_bounds,
     tokens.comparisons,
     tokens.assignments,
+    omissions.discarded_results,
+    omissions.digits,
     tokens.signs,
     tokens.functions,
     tokens.global_names,
@@ -34,11 +38,19 @@ RULES: tuple[Callable[[Code], Iterator[Change]], ...] = (
     statements.loop_moves,
     partial(tokens.names, likely=True),
     tokens.updates,
+    tokens.unpacked_targets,
+    omissions.calls,
     partial(expressions.missing_factors, likely=True),
     partial(tokens.operators, swaps=tokens.OTHER_OPERATORS),
     expressions.swaps,
     expressions.drops,
     expressions.copies,
+    omissions.records,
+    omissions.means,
+    omissions.arguments,
+    omissions.conditions,
+    omissions.returned_values,
+    omissions.formula_parts,
     partial(expressions.missing_terms, likely=True),
     statements.reorderings,
     statements.deletions,
