@@ -1,7 +1,6 @@
 """What `check`, `hint`, `solution`, `list` and `start` do."""
 
 import json
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +9,7 @@ from grader.course import Course, Exercise
 from grader.errors import UserError
 from grader.learning.answers import Answer, read_own_file
 from grader.learning.checker import Checker
-from grader.learning.display import line, open_report, say, short_path, show_in_terminal
+from grader.learning.display import as_argument, line, open_report, say, short_path, show_in_terminal
 from grader.learning.hints import reveal_hint
 from grader.learning.memory import keep, recall
 from grader.learning.progress import Progress
@@ -65,7 +64,7 @@ def current_answer(progress: Progress) -> Answer:
 
 
 def _restore(workspace: Workspace) -> str:
-    return f"Add what is missing with: grader start {shlex.quote(short_path(workspace.root))}"
+    return f"Add what is missing with: grader start {as_argument(workspace.root)}"
 
 
 def check(progress: Progress, named: Answer | None, as_json: bool, in_browser: bool) -> bool:
@@ -94,7 +93,7 @@ def check(progress: Progress, named: Answer | None, as_json: bool, in_browser: b
 
 def _what_next(progress: Progress, answer: Answer, result: Result) -> Iterator[str]:
     if not result.passed:
-        yield f"Edit {short_path(answer.path)} and check again. For a hint: grader hint"
+        yield f"Edit the file and check again. For a hint: grader hint {as_argument(answer.path)}"
         return
     if answer.exercise.has_solutions:
         yield f"Compare with the model solution: grader solution --exercise {answer.exercise.id}"
@@ -125,7 +124,7 @@ def solution(progress: Progress, named: Answer | None) -> None:
     if not answer.exercise.has_solutions:
         raise UserError("This course was handed out without its solutions.")
     if not progress.check(answer).passed:
-        raise UserError(f"The solution is shown once {short_path(answer.path)} passes. Try: grader hint")
+        raise UserError(f"The solution is shown once {short_path(answer.path)} passes.")
     from rich.console import Console
     from rich.syntax import Syntax
 
@@ -178,4 +177,4 @@ def start_workspace(folder: Path, format: str | None, given: Path | None) -> Non
         first = lessons[0].relative_to(folder)
         where = "Jupyter or VS Code" if first.suffix == ".ipynb" else "your editor"
         say("", f"Open {first} in {where}. To have it checked each time you save:", "")
-        say(f"    cd {shlex.quote(str(folder))}", "    grader watch")
+        say(f"    cd {as_argument(folder)}", "    grader watch")

@@ -1,6 +1,8 @@
 """Shows a learner their result: in the terminal, in a notebook, or in the browser."""
 
 import os
+import shlex
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -29,6 +31,12 @@ def short_path(path: Path) -> str:
     """As the learner would type it from here."""
     whole = path.resolve()
     return str(whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else path)
+
+
+def as_argument(path: Path) -> str:
+    """Quoted for this system's shell."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join([short_path(path)])
 
 
 def show_in_terminal(result: Result) -> None:
