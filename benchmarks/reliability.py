@@ -19,7 +19,7 @@ from typing import Any
 
 from accidents import ACCIDENTS, Accident
 from classes import EXERCISE, Student, confirm, make_class, write_class, write_files
-from measuring import WORKERS, finish, grade_command, records, start, work_folder
+from measuring import WORKERS, end_descendants, finish, grade_command, records, start, work_folder
 
 # A spinner stops by itself if the benchmark is killed.
 SPIN = "import os, sys\nwhile os.getppid() == int(sys.argv[1]): pass"
@@ -46,9 +46,10 @@ def write_unlucky_class(folder: Path, size: int, seed: int) -> tuple[list[Studen
 
 def grade(submissions: Path, jobs: int, spinners: int) -> dict[str, Any]:
     with work_folder() as folder, ExitStack() as stack:
+        stack.callback(end_descendants, grace=0)
         for _ in range(spinners):
-            spinner = stack.enter_context(subprocess.Popen([sys.executable, "-c", SPIN, str(os.getpid())]))
-            stack.callback(spinner.kill)
+            # Linux shares the cores out by session, and learner processes have sessions of their own.
+            subprocess.Popen([sys.executable, "-c", SPIN, str(os.getpid())], start_new_session=True)
         log = folder / "grade.log"
         command = grade_command(submissions, folder / "grades", "--exercise", EXERCISE, jobs=jobs)
         return records(finish(start(command, log), log, statuses=(0, 1)))  # 1: some need a person

@@ -5,7 +5,8 @@ page among the processes that share it, so its sum is the memory really used. RS
 "fd growth" is the most that any one process's descriptors rose from the first half of its life to the second.
 A process is left behind if it is still there five seconds after the command ends.
 
-The smallest class is then graded again, and gets Ctrl-C halfway through. Exits 1 if anything is left behind.
+The smallest class is then graded again, and gets Ctrl-C when it has used half the CPU time that it needs.
+Exits 1 if anything is left behind.
 """
 
 import argparse
@@ -51,44 +52,45 @@ class Peaks:
         return max((max(life[len(life) // 2 :]) - max(life[: len(life) // 2]) for life in lives), default=0)
 
 
-def watch(process: subprocess.Popen[bytes], interrupt_at: float) -> Peaks:
+def watch(process: subprocess.Popen[bytes], interrupt_at_cpu: float) -> Peaks:
     peaks = Peaks()
     while process.poll() is None:
         peaks.sample()
-        if time.perf_counter() >= interrupt_at:
+        if live_cpu() >= interrupt_at_cpu:
             os.killpg(process.pid, signal.SIGINT)
-            interrupt_at = float("inf")
+            interrupt_at_cpu = float("inf")
         with suppress(subprocess.TimeoutExpired):
             process.wait(SAMPLE_SECONDS)
     return peaks
 
 
 def run(folder: Path, size: int, interrupt_after: float | None = None) -> tuple[float, int]:
-    """Prints a row. Returns the wall time, and how many things were left behind."""
+    """Prints a row. Returns the CPU time, and how many things were left behind."""
     students = make_class(size)
     command = grade_command(write_class(folder / "class", students), folder / "grades")
     scratch, log = folder / "scratch", folder / "grade.log"
     scratch.mkdir()
-    cpu, began = live_cpu(), time.perf_counter()
+    cpu_before, began = live_cpu(), time.perf_counter()
     try:
         process = start(command, log, {"TMPDIR": str(scratch)})
-        peaks = watch(process, began + (interrupt_after or float("inf")))
+        peaks = watch(process, cpu_before + (interrupt_after or float("inf")))
         wall = time.perf_counter() - began
     finally:
         processes = end_descendants()
+    cpu = live_cpu() - cpu_before
     if interrupt_after:
         finish(process, log, INTERRUPTED)
         label, each = f"{size} Ctrl-C", f"{'':27}"
     else:
         confirm("grader", passes(finish(process, log)), students)
-        label, each = str(size), f"{wall / size * 1000:14.1f}{(live_cpu() - cpu) / size * 1000:13.1f}"
+        label, each = str(size), f"{wall / size * 1000:14.1f}{cpu / size * 1000:13.1f}"
     files = len(list(scratch.iterdir()))
     print(
         f"{label:13}{wall:7.1f}{each}{peaks.pss / 1e6:8.0f}{peaks.rss / 1e6:8.0f}"
         f"{peaks.descriptors:10}{peaks.descriptor_growth:11}{processes:16}{files:14}",
         flush=True,
     )
-    return wall, processes + files
+    return cpu, processes + files
 
 
 def main() -> None:
