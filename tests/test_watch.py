@@ -10,15 +10,15 @@ from support import run_grader
 
 
 class Terminal:
-    def __init__(self, folder, env, rows=24):
-        self.screen = pyte.Screen(100, rows)
+    def __init__(self, folder, env):
+        self.screen = pyte.Screen(100, 24)
         self.stream = pyte.Stream(self.screen)
         self.process = pexpect.spawn(
             sys.executable,
             ["-m", "grader", "watch"],
             cwd=folder,
-            env=os.environ | {"TERM": "xterm-256color"} | env,
-            dimensions=(rows, 100),
+            env=os.environ | {"TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"} | env,
+            dimensions=(24, 100),
             encoding="utf-8",
         )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import watchfiles
 from rich.console import Console
+from rich.control import Control
 
 from grader.course import Exercise
 from grader.errors import UserError
@@ -123,8 +124,14 @@ def watch(progress: Progress, answer: Answer) -> None:
         *folders, recursive=False, step=QUIET_MS, debounce=50, rust_timeout=KEY_MS, yield_on_timeout=True
     )
     with suppress(KeyboardInterrupt), key_presses() as pressed, console.screen() as screen:
+
+        def draw(view: Screen) -> None:
+            with console:  # one write, so that nothing flickers
+                console.control(Control.home())
+                screen.update(view)
+
         next(events)  # starts listening, so that a save during the first check is not missed
-        state = Watch(progress, answer, screen.update)
+        state = Watch(progress, answer, draw)
         state.begin()
         scanned, size = time.monotonic(), console.size
         for changes in events:
