@@ -7,8 +7,8 @@ import pytest
 from support import COURSE, notebook, run_grader, solution_of
 
 from grader.course import load_course
-from grader.diagnosis.fingerprints import numbers
 from grader.judge.bench import Bench
+from grader.sandbox.plain import numbers
 from grader.submissions.reading import read_submission
 
 ONE, STOPPING = solution_of("one-minimum"), solution_of("stopping")

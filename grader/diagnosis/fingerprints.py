@@ -8,7 +8,6 @@ import io
 import json
 import math
 import warnings
-from collections.abc import Iterator
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -19,13 +18,12 @@ from grader.course import Exercise
 from grader.course.model import FINGERPRINTS, digest
 from grader.course.private import load_mistakes, load_solution
 from grader.errors import GraderFault
-from grader.judge.closeness import SEQUENCES
 from grader.judge.suite import Suite, Verdict
 from grader.judge.trial import Budget, Observation, Reference, Subject
 from grader.judge.trusted import SolutionReference, Trusted
 from grader.mistakes import Function, Mistake
 from grader.sandbox.messages import Outcome
-from grader.sandbox.plain import Packed, pack
+from grader.sandbox.plain import Packed, numbers, pack
 
 FORMAT = 2  # raise it whenever the same course would be recorded differently
 PROBING = Budget(calls=3_000, factor=10, observe=True)
@@ -70,16 +68,6 @@ def probe(public: Suite, task: str, subject: Subject, reference: Reference) -> l
 
 def observations(verdicts: list[Verdict]) -> dict[str, Observation]:
     return {seen.key: seen for verdict in verdicts for seen in verdict.observations}
-
-
-def numbers(value: Any) -> Iterator[float]:
-    if isinstance(value, int | float):
-        yield float(value)
-    elif hasattr(value, "tolist"):
-        yield from numbers(value.tolist())
-    elif isinstance(value, (*SEQUENCES, dict)):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from numbers(item)
 
 
 def behaviour_of(seen: Observation) -> Behaviour:

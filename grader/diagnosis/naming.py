@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 from grader.diagnosis import universal
-from grader.diagnosis.fingerprints import Behaviour, Fingerprints, Known, behaviour_of, numbers, observations
+from grader.diagnosis.fingerprints import Behaviour, Fingerprints, Known, behaviour_of, observations
 from grader.judge.closeness import difference
 from grader.judge.suite import Verdict
 from grader.judge.trial import Observation
-from grader.sandbox.plain import unpack
+from grader.sandbox.plain import numbers, unpack
 
 # A wrong path can be unstable, and magnify the last digits of reordered arithmetic.
 MATCH_TOLERANCE = 1e-7

@@ -1,9 +1,8 @@
 """Finds the wrong line by trying small edits to the learner's own code, in the sandbox."""
 
 import ast
-import marshal
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
 from grader.diagnosis.edits import Edit, edits
@@ -11,17 +10,32 @@ from grader.judge.scoring import COSTLY
 from grader.judge.suite import Suite, Verdict
 from grader.judge.trial import Budget, Reference
 from grader.results import Place
+from grader.sandbox.messages import Outcome, Patch, Screen
+from grader.sandbox.plain import numbers, unpack
 from grader.sandbox.session import Session
-from grader.submissions.compiled import FLAGS, Statement
+from grader.submissions.compiled import Statement
 
 MAX_STATEMENT_LINES = 120
 MAX_COSTLY_ATTEMPTS = 2
+CHEAP_LINES = 200
+ATTEMPT = Budget(calls=30, factor=4, fuel=400)
 
 
 @dataclass(frozen=True)
 class Repair:
     place: Place
     edit: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    statement: Statement
+    edit: Edit
+
+    @property
+    def patch(self) -> Patch:
+        [name] = self.statement.binds
+        return Patch(name, self.edit.source, self.statement.code.co_filename)
 
 
 def find_repair(
@@ -32,27 +46,46 @@ def find_repair(
     session: Session,
 ) -> Repair | None:
     """The first edit with which every public case passes."""
-    cases = [verdict.case for verdict in sorted(verdicts, key=_failing_and_cheap_first)]
+    ranked = sorted(verdicts, key=_failing_and_cheap_first)
+    attempts = public.exercise.limits.attempts
+    candidates = islice(_candidates(statements), attempts)
+    waiting: list[Candidate] = []
     costly = 0
-    for statement, edit in islice(_candidates(statements), public.exercise.limits.attempts):
-        try:
-            code = compile(edit.source, statement.code.co_filename, "exec", FLAGS, dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError):
+    while costly < MAX_COSTLY_ATTEMPTS and (
+        waiting := waiting or list(islice(candidates, 1 + attempts // 20))
+    ):
+        screened = _screen(waiting, ranked[0], session)
+        position = screened.value
+        if not isinstance(position, int) or not 0 <= position < len(waiting):
+            waiting, costly = [], costly + (screened.stop is not None)
             continue
-        [name] = statement.binds
-        budget = Budget(calls=30, factor=4, fuel=400, patch=(name, marshal.dumps(code)))
-        runs = (public.run(case, session, reference, budget) for case in cases)
-        failure = next((verdict for verdict in runs if verdict.error), None)
-        if failure is None:
+        candidate, waiting = waiting[position], waiting[position + 1 :]
+        budget = replace(ATTEMPT, patch=candidate.patch)
+        for rank, verdict in enumerate(ranked):
+            again = public.run(verdict.case, session, reference, budget)
+            if again.error:
+                costly += bool(again.last and again.last.outcome.stop in COSTLY)
+                if _cost(again) < CHEAP_LINES:  # what refuted this edit is likeliest to refute the next
+                    ranked.insert(0, ranked.pop(rank))
+                break
+        else:
+            statement, edit = candidate.statement, candidate.edit
             place = session.program.place(statement.cell, statement.line + edit.line - 1)
             return Repair(place, f"{edit.before}  →  {edit.after or '(removed)'}")
-        # The case that refuted this edit is the likeliest to refute the next.
-        if _cost(failure) < 200:
-            cases.insert(0, cases.pop(cases.index(failure.case)))
-        costly += bool(failure.last and failure.last.outcome.stop in COSTLY)
-        if costly >= MAX_COSTLY_ATTEMPTS:
-            break
     return None
+
+
+def _screen(candidates: list[Candidate], verdict: Verdict, session: Session) -> Outcome:
+    """Skips to the first edit that gets one case's numbers right. The suite then judges that edit."""
+    seen = verdict.last
+    right = list(numbers(seen.expected)) if seen else []
+    # A test that asserts something else, or tidies numbers away, has to judge every edit itself.
+    if not (seen and seen.usual and right) or len(right) != len(list(numbers(unpack(seen.usual.value)))):
+        return Outcome(0)
+    call = ATTEMPT.call(seen.task, seen.arguments, seen.usual, session.limits)
+    return session.call(
+        Screen(call, [candidate.patch for candidate in candidates], right, seen.rel, seen.abs)
+    )
 
 
 def _cost(verdict: Verdict) -> int:
@@ -63,14 +96,14 @@ def _failing_and_cheap_first(verdict: Verdict) -> tuple[bool, int]:
     return verdict.error is None, _cost(verdict)
 
 
-def _candidates(statements: list[Statement]) -> Iterator[tuple[Statement, Edit]]:
+def _candidates(statements: list[Statement]) -> Iterator[Candidate]:
     """Takes turns, so that a long function does not use up the attempts before its helper has any."""
     streams = (_edits_of(statement) for statement in statements if _is_editable(statement))
     return (candidate for turn in zip_longest(*streams) for candidate in turn if candidate)
 
 
-def _edits_of(statement: Statement) -> Iterator[tuple[Statement, Edit]]:
-    return ((statement, edit) for edit in edits(statement.source))
+def _edits_of(statement: Statement) -> Iterator[Candidate]:
+    return (Candidate(statement, edit) for edit in edits(statement.source))
 
 
 def _is_editable(statement: Statement) -> bool:

@@ -2,10 +2,10 @@
 
 import math
 
-from grader.diagnosis.fingerprints import numbers
 from grader.judge.closeness import difference
 from grader.judge.suite import Verdict
 from grader.judge.trial import CHANGED_ARGUMENT, Observation
+from grader.sandbox.plain import numbers
 from grader.sandbox.slopes import SlopeBy
 
 EXPLANATIONS = {

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from grader.course import Limits
 from grader.errors import GraderFault
 from grader.judge.closeness import ABSOLUTE, RELATIVE, Mismatch, difference
-from grader.sandbox.messages import Call, Outcome
+from grader.sandbox.messages import Call, Outcome, Patch
 from grader.sandbox.plain import unpack
 from grader.sandbox.recorded import Recorded
 
@@ -34,7 +34,7 @@ class Budget:
     factor: int = 20
     fuel: int | None = None
     observe: bool = False
-    patch: tuple[str, bytes] | None = None
+    patch: Patch | None = None
 
     def call(self, task: str, arguments: tuple[Any, ...], usual: Outcome | None, limits: Limits) -> Call:
         if usual is None:

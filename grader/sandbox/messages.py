@@ -48,6 +48,14 @@ class Load(Struct):
     filenames: frozenset[str] = frozenset()  # those of the learner's own code objects
 
 
+class Patch(Struct, frozen=True):
+    """Code that rebinds one of the learner's names, for one call alone."""
+
+    name: str
+    source: str
+    filename: str
+
+
 class Call(Struct):
     """Answered by an `Outcome`, after any number of `Ask`s."""
 
@@ -56,7 +64,20 @@ class Call(Struct):
     max_calls: int
     fuel: int | None = None  # lines of the learner's code that may run
     observe: bool = False  # record the path and the output
-    patch: tuple[str, bytes] | None = None  # a name, and code that rebinds it for this call alone
+    patch: Patch | None = None
+
+
+class Screen(Struct):
+    """Tries a public call with each patch: a round trip for each would cost more than the calls.
+
+    The outcome's value is the position of the first that returns these numbers, or None.
+    """
+
+    call: Call
+    patches: list[Patch]
+    numbers: list[float]
+    rel: float
+    abs: float
 
 
 class Raised(Struct, frozen=True):
@@ -106,7 +127,7 @@ class Ready(Struct, tag=True):
     """Sent before any of the learner's code runs, so a process that fails earlier is the grader's fault."""
 
 
-Request = Load | Call | Outcome
+Request = Load | Call | Screen | Outcome
 Reply = Ready | Started | Loaded | Ask | Outcome
 decode_reply = msgspec.msgpack.Decoder(Reply).decode
 _encode_reply = msgspec.msgpack.Encoder().encode

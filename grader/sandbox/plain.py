@@ -1,10 +1,10 @@
 """The only values that leave a learner process: numbers, text, arrays and containers of them."""
 
 import math
-import numbers
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
+from numbers import Complex, Integral, Real
 from typing import Any
 
 import numpy as np
@@ -77,9 +77,9 @@ def pack(value: object, lend: Callable[[Any], Handle] | None = None) -> Packed:
         if isinstance(item, list | tuple | set | deque | range):
             kind = "tuple" if isinstance(item, tuple) else "set" if isinstance(item, set) else "list"
             return Items(kind, [visit(element, depth + 1) for element in item])
-        if isinstance(item, numbers.Real | Decimal) or getattr(item, "is_Float", None) is True:  # SymPy
+        if isinstance(item, Real | Decimal) or getattr(item, "is_Float", None) is True:  # SymPy
             return _number(item)
-        if isinstance(item, numbers.Complex):
+        if isinstance(item, Complex):
             return Opaque("a complex number")
         if hasattr(type(item), "__array__"):
             array = np.asarray(item)
@@ -99,7 +99,7 @@ def pack(value: object, lend: Callable[[Any], Handle] | None = None) -> Packed:
 
 
 def _number(value: Any) -> int | float:
-    if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
+    if isinstance(value, Integral) and abs(int(value)) < 2**63:
         return int(value)
     try:
         return float(value)
@@ -128,3 +128,14 @@ def _unpack(packed: Packed, borrow: Callable[[str], object] | None, depth: int) 
     if isinstance(packed, Handle):
         return borrow(packed.name) if borrow else Opaque("a function")
     return packed
+
+
+def numbers(value: Any) -> Iterator[float]:
+    """The numbers in a plain value, in order."""
+    if isinstance(value, int | float):
+        yield float(value)
+    elif hasattr(value, "tolist"):
+        yield from numbers(value.tolist())
+    elif isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from numbers(item)

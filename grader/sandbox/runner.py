@@ -1,12 +1,16 @@
 """The learner process: loads one submission, then answers the judge's calls."""
 
+import __future__
+
 import builtins
 import inspect
 import io
-import marshal
+import math
 import os
+import pickle
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NoReturn
 
 from grader.sandbox.habits import Output, reseed
@@ -16,14 +20,16 @@ from grader.sandbox.messages import (
     Call,
     Load,
     Outcome,
+    Patch,
     Ready,
     Reply,
+    Screen,
     Started,
     read_request,
     reply_bytes,
 )
 from grader.sandbox.namespace import Namespace
-from grader.sandbox.plain import Handle, pack, unpack
+from grader.sandbox.plain import Handle, numbers, pack, unpack
 
 _exit = os._exit
 
@@ -49,7 +55,10 @@ class Runner:
         while request := read_request(self.requests):
             if isinstance(request, Outcome):
                 return request
-            self.send(self.load(request) if isinstance(request, Load) else self.call(request))
+            if isinstance(request, Load):
+                self.send(self.load(request))
+            else:
+                self.send(self.call(request) if isinstance(request, Call) else self.screen(request))
         raise EOFError("the judge has gone")
 
     def load(self, request: Load) -> Reply:
@@ -65,7 +74,7 @@ class Runner:
         relayed = arguments is not sent
         function = self.lent.get(request.name) or self.namespace.answers.get(request.name, _undefined)
         if request.patch:
-            function = self.patched(request.name, *request.patch)
+            function = self.patched(request.name, request.patch)
         self.output.take()
         outcome = invoke(
             function, arguments, request, self.namespace.filenames, self.lend if relayed else None
@@ -75,13 +84,26 @@ class Runner:
             outcome.printed = self.output.take()
         return outcome
 
-    def patched(self, task: str, name: str, marshalled: bytes) -> Callable[..., Any]:
-        names = self.namespace.names
+    def screen(self, request: Screen) -> Outcome:
+        is_close = partial(math.isclose, rel_tol=request.rel, abs_tol=request.abs)
+        pickled = pickle.dumps(request.call)  # each try gets arguments that no other has changed
+        for position, patch in enumerate(request.patches):
+            call = pickle.loads(pickled)
+            call.patch = patch
+            got = list(numbers(unpack(self.call(call).value)))
+            if len(got) == len(request.numbers) and all(map(is_close, got, request.numbers)):
+                return Outcome(position)
+        return Outcome()
+
+    def patched(self, task: str, patch: Patch) -> Callable[..., Any]:
+        names, name = self.namespace.names, patch.name
 
         def run_with_patch(*arguments: Any) -> Any:
             original = names[name]
             try:
-                exec(marshal.loads(marshalled), names)
+                exec(
+                    compile(patch.source, patch.filename, "exec", __future__.annotations.compiler_flag), names
+                )
                 return (names if name == task else self.namespace.answers)[task](*arguments)
             finally:
                 names[name] = original

@@ -5,7 +5,7 @@ from types import TracebackType
 from typing import Self
 
 from grader.errors import GraderFault
-from grader.sandbox.messages import Ask, Call, Load, Loaded, Outcome, Started, Stop
+from grader.sandbox.messages import Ask, Call, Load, Loaded, Outcome, Screen, Started, Stop
 from grader.sandbox.nursery import Nursery
 from grader.sandbox.process import Allowance, Process, Stopped
 from grader.sandbox.schedule import IMPORT_SECONDS, Schedule
@@ -65,14 +65,14 @@ class Session:
         assert self._loaded
         return self._loaded
 
-    def call(self, call: Call) -> Outcome:
+    def call(self, call: Call | Screen) -> Outcome:
         outcome = self._call_once(call)
         if outcome.stop is Stop.WAITING and self.patient and not self._depth:
             outcome = self._call_once(call)
         self.flooded |= outcome.flooded
         return outcome
 
-    def _call_once(self, call: Call) -> Outcome:
+    def _call_once(self, call: Call | Screen) -> Outcome:
         if self._depth > MAX_NESTED_CALLS:
             return Outcome(stop=Stop.FUEL)
         process = self._process or self._start()

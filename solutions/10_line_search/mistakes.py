@@ -20,7 +20,7 @@ MISTAKES = Catalogue(
             "`g**2` and `g * g` are arrays. The squared length is one number: the sum of their entries."
         ),
         "mean-not-sum": "You average the squared entries of g. The squared length is their sum.",
-        "bound-missing-factor": (
+        "missing-factor": (
             "The drop that the bound asks for has three factors: c, the step, and the squared length of g. "
             "One of them is missing."
         ),
@@ -33,7 +33,8 @@ MISTAKES = Catalogue(
             "each try."
         ),
         "shrinks-once": (
-            "You shrink the step at most once. Keep trying until a step passes: that takes `while`, not `if`."
+            "You shrink the step at most once. Keep trying until a step passes: that takes a loop, with the "
+            "`return` after it."
         ),
         "shrinks-too-often": (
             "You shrink the step once too often. Test the given step before shrinking it, and do not "
@@ -73,7 +74,7 @@ WRONG_BOUNDS = {
     ],
     "squares-the-sum": [lambda fx, g, t, c: fx - c * t * g.sum() ** 2],
     "mean-not-sum": [lambda fx, g, t, c: fx - c * t * np.mean(g**2)],
-    "bound-missing-factor": [
+    "missing-factor": [
         lambda fx, g, t, c: fx - t * (g @ g),
         lambda fx, g, t, c: fx - c * (g @ g),
         lambda fx, g, t, c: fx - c * t,
