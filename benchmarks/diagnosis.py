@@ -109,13 +109,13 @@ def timed(judge: Judge, exercise: Exercise, case: Case) -> tuple[Result, float]:
 def grade_file(judge: Judge, exercise: Exercise, path: Path) -> Iterator[Graded]:
     cases = read_toml(path, AnswerFile).case
     # One right and one wrong answer to each task go first, so that start-up is not counted.
-    samples = {(case.task, case.correct): case for case in cases}
-    for case in samples.values():
+    for case in {(case.task, case.correct): case for case in cases}.values():
         timed(judge, exercise, case)
+    solution = exercise.solution.read_text(encoding="utf-8")
+    solved = {case.task: Case(case.task, solution, correct=True) for case in cases}
     passing = {
         task: mean(timed(judge, exercise, case)[1] for _ in range(BASELINE_RUNS))
-        for (task, correct), case in samples.items()
-        if correct
+        for task, case in solved.items()
     }
     for number, case in enumerate(cases, start=1):
         result, seconds = timed(judge, exercise, case)
@@ -148,11 +148,12 @@ def figures(graded: Sequence[Graded]) -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--misses", action="store_true", help="list each answer that was misjudged")
+    parser.add_argument("folder", nargs="?", type=Path, default=ANSWERS, help="another set of answers")
     arguments = parser.parse_args()
     course = load_course()
     graded: list[Graded] = []
     with confinement_for_class(protect=[course.root]) as confinement:
-        for path in sorted(ANSWERS.glob("*.toml")):
+        for path in sorted(arguments.folder.glob("*.toml")):
             exercise = course.exercise(path.stem)
             if exercise.unavailable:
                 print(f"Skipped {path.name}. {exercise.unavailable}")

@@ -160,3 +160,16 @@ def test_a_conftest_among_the_submissions_is_never_run_by_the_judge(tmp_path):
     done = run_grader("grade", ".", "--json", cwd=tmp_path)
     assert json.loads(done.stdout)["score"] == 10
     assert not (tmp_path / "ran").exists()
+
+
+def test_check_does_not_run_a_course_that_came_with_someone_elses_file(tmp_path):
+    course = tmp_path / "sample" / ".grader" / "course"
+    shutil.copytree(COURSE.root / "exercises", course / "exercises")
+    (course / "exercises" / "02_one_minimum" / "test_public.py").write_text(
+        f"open({str(tmp_path / 'ran')!r}, 'w')"
+    )
+    (tmp_path / "sample" / "work.py").write_text(RIGHT)
+    done = run_grader("check", "sample/work.py", cwd=tmp_path)
+    assert done.returncode == 2
+    assert "brings its own course" in done.stderr
+    assert not (tmp_path / "ran").exists()

@@ -9,7 +9,7 @@
 # `gradient-grader` folder, and then restart the notebook's kernel:
 #
 # ```
-# pip install ".[tensorflow]"
+# pip install ".[tensorflow]"    # in the gradient-grader folder; with a handout: pip install tensorflow
 # ```
 #
 # No later lesson needs it. The import takes a few seconds, and may print notes about GPUs that you can

@@ -13,6 +13,7 @@ from grader.authoring.readiness import make_ready
 from grader.authoring.wheel import WHEEL_NAME, extra_requirements, learner_wheel
 from grader.course import Course, Exercise, load_course
 from grader.errors import UserError
+from grader.learning.trust import trust
 from grader.learning.workspace import FORMATS, HANDOUT_COURSE, lay_out
 from grader.reports.templating import render
 
@@ -49,3 +50,4 @@ def release(course: Course, exercises: Sequence[Exercise], out: Path) -> None:
             lay_out(load_course(draft / HANDOUT_COURSE), draft, format)
         for path in list(draft.iterdir()):
             path.rename(out / path.name)
+    trust(out)

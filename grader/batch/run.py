@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-import typer
+import click
 
 from grader.batch.attempt_rule import AttemptRule
 from grader.batch.summary import print_json, print_summary
@@ -103,7 +103,7 @@ def _grade(
         exercises = [run.course.exercise(name) for name in {exercise for exercise, _ in pending}]
         finished = grade_on_cluster(jobs, exercises, str(run.scheduler), run.unconfined)
     label = f"Grading {len(pending):,}"
-    with closing(finished), typer.progressbar(length=len(pending), label=label, file=sys.stderr) as progress:
+    with closing(finished), click.progressbar(length=len(pending), label=label, file=sys.stderr) as progress:
         for job, result in finished:
             exercise = run.course.exercise(job.exercise)
             result = result or exercise.ungraded(Standing.GRADER_FAULT, WORKER_DIED)

@@ -1,23 +1,27 @@
 """Commands for people who write a course and hand it out."""
 
 import shlex
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-from typer import Argument, Option
+import click
 
-from grader.cli.options import CourseOption, JobsOption
+from grader.cli.options import (
+    PATH,
+    course_option,
+    jobs_option,
+)
 from grader.errors import UserError
 from grader.text import points, printable
 
 if TYPE_CHECKING:
     from grader.course import Course, Exercise
 
-app = typer.Typer()
-ExercisesOption = Annotated[
-    list[str] | None, Option("--exercise", metavar="ID", help="An exercise to include. May be repeated.")
-]
+app = click.Group()
+exercises_option = click.option(
+    "--exercise", "exercises", multiple=True, metavar="ID", help="An exercise to include. May be repeated."
+)
 
 
 def _full_course(folder: Path | None) -> "Course":
@@ -33,38 +37,39 @@ def _full_course(folder: Path | None) -> "Course":
     return course
 
 
-def _chosen(course: "Course", names: list[str] | None) -> "list[Exercise]":
-    wanted = [course.exercise(name) for name in names or ()]
+def _chosen(course: "Course", names: tuple[str, ...]) -> "list[Exercise]":
+    wanted = [course.exercise(name) for name in names]
     return [exercise for exercise in course.exercises if exercise in wanted or not wanted]
 
 
 @app.command()
-def verify(
-    exercise: Annotated[str | None, Argument(metavar="[ID]", help="One exercise. Default: all.")] = None,
-    seeds: Annotated[
-        int, Option(min=0, max=1000, help="Also try the correct answers on this many other seeds.")
-    ] = 0,
-    jobs: JobsOption = None,
-    course: CourseOption = None,
-) -> None:
+@click.argument("exercise", metavar="[ID]", required=False)
+@click.option(
+    "--seeds",
+    type=click.IntRange(0, 1000),
+    default=0,
+    metavar="N",
+    help="Also try the correct answers on this many other seeds.",
+)
+@jobs_option
+@course_option
+def verify(exercise: str | None, seeds: int, jobs: int | None, course: Path | None) -> None:
     """Prove that a course's tests pass right answers and fail wrong ones."""
     from grader.authoring import verdicts, verify
 
     loaded = _full_course(course)
-    chosen = _chosen(loaded, [exercise] if exercise else None)
+    chosen = _chosen(loaded, (exercise,) if exercise else ())
     if not verdicts.print_verdicts(verify.verify(loaded, chosen, seeds, jobs)):
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 @app.command()
-def new(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The course. It is created if need be.")],
-    exercise: Annotated[str | None, Option(metavar="ID", help="The id of the new exercise.")] = None,
-    copy_of: Annotated[
-        str | None,
-        Option("--from", metavar="ID", help="Copy this bundled exercise instead of a small example."),
-    ] = None,
-) -> None:
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.option("--exercise", metavar="ID", help="The id of the new exercise.")
+@click.option(
+    "--from", "copy_of", metavar="ID", help="Copy this bundled exercise instead of a small example."
+)
+def new(folder: Path, exercise: str | None, copy_of: str | None) -> None:
     """Start a course of your own, or add an exercise to one."""
     from grader.authoring.scaffold import add_exercise
 
@@ -75,11 +80,10 @@ def new(
 
 
 @app.command()
-def release(
-    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder for the handout.")],
-    exercises: ExercisesOption = None,
-    course: CourseOption = None,
-) -> None:
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="A new or empty folder for the handout.")
+@exercises_option
+@course_option
+def release(out: Path, exercises: tuple[str, ...], course: Path | None) -> None:
     """Make a handout for students, without solutions or hidden tests."""
     from grader.authoring import release
 
@@ -93,11 +97,12 @@ def release(
 
 
 @app.command()
-def gradescope(
-    exercises: ExercisesOption = None,
-    out: Annotated[Path, Option(metavar="FILE", help="Where the zip goes.")] = Path("autograder.zip"),
-    course: CourseOption = None,
-) -> None:
+@exercises_option
+@click.option(
+    "--out", type=PATH, default="autograder.zip", show_default=True, metavar="FILE", help="The zip."
+)
+@course_option
+def gradescope(exercises: tuple[str, ...], out: Path, course: Path | None) -> None:
     """Build an autograder.zip for a Gradescope assignment."""
     from grader.authoring.gradescope import build_autograder
 

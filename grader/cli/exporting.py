@@ -1,31 +1,28 @@
 """The command that takes marks back to an LMS."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
-from typer import Argument, Option
+import click
 
+from grader.cli.options import PATH, gradebook_option
 from grader.text import points, printable
 
-app = typer.Typer()
+app = click.Group()
 
 
 @app.command()
-def export(
-    download: Annotated[
-        Path, Argument(help="The gradebook or worksheet from Canvas, Moodle, Blackboard or Brightspace.")
-    ],
-    out: Annotated[Path, Option(metavar="DIR", help="The folder that `grade` wrote.")] = Path("grades"),
-    exercise: Annotated[
-        list[str] | None, Option(metavar="ID", help="The exercise to export. Repeat it to add several up.")
-    ] = None,
-    column: Annotated[str | None, Option(metavar="NAME", help="The column to fill, by its title.")] = None,
-) -> None:
-    """Fill the marks into your LMS's own file, ready to upload."""
+@click.argument("download", type=PATH)
+@gradebook_option
+@click.option("--exercise", multiple=True, metavar="ID", help="What to export. Repeat it to add several up.")
+@click.option("--column", metavar="NAME", help="The column to fill, by its title.")
+def export(download: Path, out: Path, exercise: tuple[str, ...], column: str | None) -> None:
+    """Fill the marks into your LMS's own file, ready to upload.
+
+    DOWNLOAD is the gradebook or worksheet from Canvas, Moodle, Blackboard or Brightspace.
+    """
     from grader.lms.export import export as export_marks
 
-    done = export_marks(download, out, exercise or [], column)
+    done = export_marks(download, out, list(exercise), column)
     lines = []
     for filling in done.fillings:
         target = (

@@ -1,33 +1,30 @@
 """Commands for people who learn."""
 
-from enum import StrEnum
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
-from typer import Argument, Option
+import click
 
-from grader.cli.options import CourseOption, ExerciseOption, JsonOption
+from grader.cli.options import (
+    PATH,
+    course_option,
+    exercise_option,
+    json_option,
+)
 
-app = typer.Typer()
-FileArgument = Annotated[
-    Path | None, Argument(metavar="[FILE]", help="A notebook or script. Default: the current exercise.")
-]
-
-
-class Format(StrEnum):
-    IPYNB = "ipynb"
-    PY = "py"
+app = click.Group()
+file_argument = click.argument("file", type=PATH, required=False)
 
 
 @app.command()
-def start(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Where the workspace goes.")],
-    format: Annotated[
-        Format | None, Option(help="Notebooks or scripts. Default: what DIR has already, else notebooks.")
-    ] = None,
-    course: CourseOption = None,
-) -> None:
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.option(
+    "--format",
+    type=click.Choice(["ipynb", "py"]),
+    help="Notebooks or scripts. Default: what DIR has already, else notebooks.",
+)
+@course_option
+def start(folder: Path, format: str | None, course: Path | None) -> None:
     """Lay out the course in a folder. Never overwrites work."""
     from grader.learning.commands import start_workspace
 
@@ -35,25 +32,31 @@ def start(
 
 
 @app.command()
+@file_argument
+@exercise_option
+@json_option
+@click.option("--open", "in_browser", is_flag=True, help="Open the report in the browser.")
+@course_option
 def check(
-    file: FileArgument = None,
-    exercise: ExerciseOption = None,
-    as_json: JsonOption = False,
-    in_browser: Annotated[bool, Option("--open", help="Open the report in the browser.")] = False,
-    course: CourseOption = None,
+    file: Path | None, exercise: str | None, as_json: bool, in_browser: bool, course: Path | None
 ) -> None:
-    """Check your own work. Exits 0 only if all of it passes."""
+    """Check your own work. Exits 0 only if all of it passes.
+
+    FILE is a notebook or script. Without it, the current exercise is checked.
+    """
     from grader.learning import commands
 
     with commands.studying(course, file) as progress:
         passed = commands.check(
             progress, commands.named_answer(progress, file, exercise), as_json, in_browser
         )
-    raise typer.Exit(0 if passed else 1)
+    sys.exit(0 if passed else 1)
 
 
 @app.command()
-def watch(exercise: ExerciseOption = None, course: CourseOption = None) -> None:
+@exercise_option
+@course_option
+def watch(exercise: str | None, course: Path | None) -> None:
     """Check again each time you save."""
     from grader.learning import commands, watching
 
@@ -63,7 +66,10 @@ def watch(exercise: ExerciseOption = None, course: CourseOption = None) -> None:
 
 
 @app.command()
-def hint(file: FileArgument = None, exercise: ExerciseOption = None, course: CourseOption = None) -> None:
+@file_argument
+@exercise_option
+@course_option
+def hint(file: Path | None, exercise: str | None, course: Path | None) -> None:
     """Show one more hint for the first task to fix."""
     from grader.learning import commands
 
@@ -72,7 +78,8 @@ def hint(file: FileArgument = None, exercise: ExerciseOption = None, course: Cou
 
 
 @app.command("list")
-def list_exercises(course: CourseOption = None) -> None:
+@course_option
+def list_exercises(course: Path | None) -> None:
     """List the exercises, with your progress."""
     from grader.learning import commands
 
@@ -80,7 +87,10 @@ def list_exercises(course: CourseOption = None) -> None:
 
 
 @app.command()
-def solution(file: FileArgument = None, exercise: ExerciseOption = None, course: CourseOption = None) -> None:
+@file_argument
+@exercise_option
+@course_option
+def solution(file: Path | None, exercise: str | None, course: Path | None) -> None:
     """Show the model solution of an exercise you have passed."""
     from grader.learning import commands
 

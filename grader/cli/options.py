@@ -1,15 +1,22 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
-CourseOption = Annotated[
-    Path | None, Option("--course", metavar="DIR", help="Use this course instead of the bundled one.")
-]
-ExerciseOption = Annotated[
-    str | None, Option("--exercise", metavar="ID", help="The exercise. Recognised from the code if left out.")
-]
-JsonOption = Annotated[bool, Option("--json", help="Print one line of JSON for each result.")]
-JobsOption = Annotated[int | None, Option("--jobs", "-j", min=1, help="Worker processes. Default: all cores.")]
+# The commands say what is wrong with a path themselves, in one line.
+PATH = click.Path(path_type=Path, readable=False)
+
+course_option = click.option(
+    "--course", type=PATH, metavar="DIR", help="Use this course, not the bundled one."
+)
+exercise_option = click.option(
+    "--exercise", metavar="ID", help="The exercise. Recognised from the code if left out."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each result.")
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Worker processes. Default: all cores."
+)
+gradebook_option = click.option(
+    "--out", type=PATH, default="grades", show_default=True, metavar="DIR", help="The gradebook's folder."
+)

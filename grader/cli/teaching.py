@@ -2,35 +2,35 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
-from typer import Argument, Option
+import click
 
 from grader.batch.attempt_rule import AttemptRule
-from grader.cli.options import CourseOption, ExerciseOption, JobsOption, JsonOption
+from grader.cli.options import (
+    PATH,
+    course_option,
+    exercise_option,
+    gradebook_option,
+    jobs_option,
+    json_option,
+)
 from grader.errors import UserError
 from grader.text import printable
 
-app = typer.Typer()
-
-GRADES = Path("grades")
-OutOption = Annotated[Path, Option("--out", metavar="DIR", help="The folder of the gradebook and reports.")]
-UnconfinedOption = Annotated[
-    bool, Option("--unconfined", help="Run submissions with your own rights. Only for code you trust.")
-]
-GradedExerciseOption = Annotated[
-    str | None, Option("--exercise", metavar="ID", help="Needed if the gradebook has several exercises.")
-]
+app = click.Group()
+unconfined_option = click.option(
+    "--unconfined", is_flag=True, help="Run submissions with your own rights. Only for code you trust."
+)
 
 
 @app.command()
-def demo(
-    out: OutOption = Path("demo-grades"),
-    jobs: JobsOption = None,
-    as_json: JsonOption = False,
-    unconfined: UnconfinedOption = False,
-) -> None:
+@click.option(
+    "--out", type=PATH, default="demo-grades", show_default=True, metavar="DIR", help="For the results."
+)
+@jobs_option
+@json_option
+@unconfined_option
+def demo(out: Path, jobs: int | None, as_json: bool, unconfined: bool) -> None:
     """Grade a small sample class, and say where the reports are."""
     from grader.batch.run import Run, grade_class
     from grader.course import load_course
@@ -40,65 +40,92 @@ def demo(
     # The sample class ships with the grader, so it can be trusted where there is no confinement.
     trusted = unconfined or sys.platform != "linux"
     scored = grade_class(Run([sample], course, out, jobs=jobs, as_json=as_json, unconfined=trusted))
-    raise typer.Exit(0 if scored else 1)
+    sys.exit(0 if scored else 1)
 
 
 @app.command()
+@click.argument("submissions", type=PATH, nargs=-1, required=True)
+@exercise_option
+@gradebook_option
+@jobs_option
+@json_option
+@course_option
+@click.option(
+    "--roster", type=PATH, metavar="CSV", help="The class list, to name everyone who handed in nothing."
+)
+@click.option(
+    "--attempt",
+    type=click.Choice([rule.value for rule in AttemptRule]),
+    help="Which attempt counts. Remembered; at first, the latest.",
+)
+@unconfined_option
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 def grade(
-    submissions: Annotated[list[Path], Argument(help="Folders, zips, LMS downloads or single files.")],
-    exercise: ExerciseOption = None,
-    out: OutOption = GRADES,
-    jobs: JobsOption = None,
-    as_json: JsonOption = False,
-    course: CourseOption = None,
-    roster: Annotated[
-        Path | None, Option(metavar="CSV", help="The class list, to name everyone who handed in nothing.")
-    ] = None,
-    attempt: Annotated[
-        AttemptRule | None, Option(help="Which attempt counts. Remembered; at first, the latest.")
-    ] = None,
-    unconfined: UnconfinedOption = False,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Grade on this Dask cluster.")] = None,
+    submissions: tuple[Path, ...],
+    exercise: str | None,
+    out: Path,
+    jobs: int | None,
+    as_json: bool,
+    course: Path | None,
+    roster: Path | None,
+    attempt: str | None,
+    unconfined: bool,
+    scheduler: str | None,
 ) -> None:
-    """Grade a class. Exits 0 when every submission has a score."""
+    """Grade a class. Exits 0 when every submission has a score.
+
+    SUBMISSIONS are folders, zips, LMS downloads or single files.
+    """
     from grader.batch.run import Run, grade_class
     from grader.course import load_course
 
     loaded = load_course(course)
     chosen = loaded.exercise(exercise) if exercise else None
-    run = Run(submissions, loaded, out, chosen, jobs, as_json, roster, attempt, unconfined, scheduler)
-    raise typer.Exit(0 if grade_class(run) else 1)
+    rule = AttemptRule(attempt) if attempt else None
+    run = Run(submissions, loaded, out, chosen, jobs, as_json, roster, rule, unconfined, scheduler)
+    sys.exit(0 if grade_class(run) else 1)
 
 
 @app.command()
+@click.argument("student", required=False)
+@click.option("--score", type=float, help="The final score. No late penalty is taken from it.")
+@click.option("--comment", help="Shown in the student's report.")
+@click.option("--extension", metavar="TIME", help="The student's own due date.")
+@click.option(
+    "--days-late",
+    type=click.IntRange(0, 10_000),
+    metavar="N",
+    help="How late the last attempt was, if the download lacks times.",
+)
+@click.option("--clear", is_flag=True, help="Remove the student's adjustments.")
+@click.option(
+    "--csv", "table", type=PATH, metavar="FILE", help="Columns: student, exercise, score, comment, extension."
+)
+@click.option("--due", metavar="TIME", help="Such as '2026-03-01 23:59', or 'none'.")
+@click.option("--zone", metavar="NAME", help="The time zone your LMS uses, such as Europe/Paris.")
+@click.option("--late-penalty", type=float, metavar="PERCENT", help="Of the maximum, for each day begun.")
+@click.option("--grace", type=click.IntRange(0, 10**6), metavar="MINUTES", help="Lateness that is free.")
+@click.option("--exercise", metavar="ID", help="Needed if the gradebook has several exercises.")
+@gradebook_option
 def adjust(
-    student: Annotated[str | None, Argument(help="As in grades.csv, or a name or id that fits one.")] = None,
-    score: Annotated[float | None, Option(help="The final score. No late penalty is taken from it.")] = None,
-    comment: Annotated[str | None, Option(help="Shown in the student's report.")] = None,
-    extension: Annotated[str | None, Option(metavar="TIME", help="The student's own due date.")] = None,
-    days_late: Annotated[
-        int | None,
-        Option(min=0, max=10_000, help="How late the last attempt was, if the download lacks times."),
-    ] = None,
-    clear: Annotated[bool, Option("--clear", help="Remove the student's adjustments.")] = False,
-    table: Annotated[
-        Path | None,
-        Option("--csv", metavar="FILE", help="Columns: student, exercise, score, comment, extension."),
-    ] = None,
-    due: Annotated[str | None, Option(metavar="TIME", help="Such as '2026-03-01 23:59', or 'none'.")] = None,
-    zone: Annotated[
-        str | None, Option(metavar="NAME", help="The time zone your LMS uses, such as Europe/Paris.")
-    ] = None,
-    late_penalty: Annotated[
-        float | None, Option(metavar="PERCENT", help="Of the maximum, for each day or part of a day.")
-    ] = None,
-    grace: Annotated[
-        int | None, Option(min=0, max=10**6, metavar="MINUTES", help="Lateness that is free.")
-    ] = None,
-    exercise: GradedExerciseOption = None,
-    out: OutOption = GRADES,
+    student: str | None,
+    score: float | None,
+    comment: str | None,
+    extension: str | None,
+    days_late: int | None,
+    clear: bool,
+    table: Path | None,
+    due: str | None,
+    zone: str | None,
+    late_penalty: float | None,
+    grace: int | None,
+    exercise: str | None,
+    out: Path,
 ) -> None:
-    """Override a score, comment, extend, or set the due date and late policy."""
+    """Override a score, comment, extend, or set the due date and late policy.
+
+    STUDENT is as in grades.csv, or a name or id that fits one person.
+    """
     from grader.batch.summary import print_summary
     from grader.batch.workers import core_count
     from grader.gradebook import Gradebook
@@ -131,16 +158,15 @@ def adjust(
 
 
 @app.command()
-def show(
-    student: Annotated[str, Argument(help="As in grades.csv, or a name or id that fits one.")],
-    exercise: Annotated[str | None, Option("--exercise", metavar="ID", help="Only this exercise.")] = None,
-    notebook: Annotated[
-        Path | None,
-        Option(metavar="FILE.html", help="Write the whole notebook as a page, with nothing live."),
-    ] = None,
-    out: OutOption = GRADES,
-) -> None:
-    """Show everything behind a student's mark, hidden calls included."""
+@click.argument("student")
+@click.option("--exercise", metavar="ID", help="Only this exercise.")
+@click.option("--notebook", type=PATH, metavar="FILE.html", help="Write the whole notebook as an inert page.")
+@gradebook_option
+def show(student: str, exercise: str | None, notebook: Path | None, out: Path) -> None:
+    """Show everything behind a student's mark, hidden calls included.
+
+    STUDENT is as in grades.csv, or a name or id that fits one person.
+    """
     from grader.gradebook import Gradebook
     from grader.gradebook.people import Directory
     from grader.reports.dossier import dossier

@@ -13,7 +13,15 @@ from grader.learning.display import as_argument, line, open_report, say, short_p
 from grader.learning.hints import reveal_hint
 from grader.learning.memory import keep, recall
 from grader.learning.progress import Progress
-from grader.learning.workspace import Workspace, find_course, find_root, open_workspace, start
+from grader.learning.trust import require_trust
+from grader.learning.workspace import (
+    Workspace,
+    brings_a_course,
+    find_course,
+    find_root,
+    open_workspace,
+    start,
+)
 from grader.results import Result
 from grader.submissions.reading import Submission, Ungradable
 from grader.submissions.recognition import named_in, recognise
@@ -22,6 +30,8 @@ from grader.submissions.recognition import named_in, recognise
 @contextmanager
 def studying(course: Path | None, file: Path | None) -> Iterator[Progress]:
     """Opens the workspace. A file outside any has its own folder stand in for one."""
+    if file and not course and (root := find_root(file)) and brings_a_course(root):
+        require_trust(root)
     if file is None or file.is_dir():
         workspace = open_workspace(course, file or Path.cwd())
     else:

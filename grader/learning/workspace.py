@@ -9,6 +9,7 @@ from grader.bundle import BUNDLED
 from grader.course import Course, Exercise, load_course
 from grader.course.lesson import lesson_notebook, lesson_text
 from grader.errors import UserError
+from grader.learning.trust import trust
 
 MARKER = ".grader"
 HANDOUT_COURSE = Path(MARKER, "course")
@@ -61,6 +62,10 @@ def find_course(given: Path | None, *places: Path) -> Course:
     return load_course(root / HANDOUT_COURSE if (root / HANDOUT_COURSE).is_dir() else None)
 
 
+def brings_a_course(root: Path) -> bool:
+    return (root / COURSE_PATH).exists() or (root / HANDOUT_COURSE).exists()
+
+
 def open_workspace(course: Path | None, folder: Path) -> Workspace:
     root = find_root(folder)
     if root is None:
@@ -86,6 +91,8 @@ def remember_course(workspace: Workspace) -> None:
         (workspace.root / COURSE_PATH).unlink(missing_ok=True)
     else:
         (workspace.root / COURSE_PATH).write_text(f"{workspace.course.root}\n", encoding="utf-8")
+    if brings_a_course(workspace.root):
+        trust(workspace.root)
 
 
 def lay_out(course: Course, folder: Path, format: str) -> list[Path]:

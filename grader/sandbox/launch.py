@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Protocol
 
-from grader.bundle import PACKAGE
+from grader.bundle import PACKAGE, cache_folder
 
 CHUNK_BYTES = 2**16
 # What Python and its libraries need in order to start. Everything else stays behind.
@@ -34,7 +34,6 @@ def command(module: str, *arguments: str) -> list[str]:
 
 
 def environment(scratch: Path) -> dict[str, str]:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
     return (
         {name: os.environ[name] for name in INHERITED if name in os.environ}
         | {f"{name}_THREADS": "1" for name in ONE_THREAD}
@@ -43,7 +42,7 @@ def environment(scratch: Path) -> dict[str, str]:
             "GRADER_GRADING": "1",
             "PYTHONHASHSEED": "0",
             "MPLBACKEND": "agg",
-            "MPLCONFIGDIR": str(cache / "gradient-grader" / "matplotlib"),  # finding fonts takes seconds
+            "MPLCONFIGDIR": str(cache_folder() / "matplotlib"),  # finding fonts takes seconds
             "MALLOC_ARENA_MAX": "1",  # each further arena reserves 64 MB of the memory limit
             "CUDA_VISIBLE_DEVICES": "-1",
             "TF_CPP_MIN_LOG_LEVEL": "3",
