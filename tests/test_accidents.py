@@ -87,6 +87,22 @@ QUIET = {
     "writefile": notebook("%%writefile steps.py\n" + DESCENT, "from steps import *\n" + IMPORT + F + DFDX),
     "dataclass": "from dataclasses import dataclass\n@dataclass\nclass P:\n    x: float\n" + RIGHT,
     "pandas": "import pandas as pd\n" + RIGHT.replace("return x", "return pd.Series([x]).iloc[0]"),
+    "exported by nbconvert": IMPORT + F + DFDX + f"get_ipython().run_cell_magic('time', '', {DESCENT!r})\n",
+    "exported by Colab": IMPORT
+    + F
+    + DFDX
+    + "# Commented out IPython magic to ensure Python compatibility.\n"
+    + "".join(f"# {line}\n" for line in ("%%time\n" + DESCENT).splitlines()),
+    "Colab files": notebook(
+        "%%writefile /content/w.py\n" + IMPORT + F, "%%writefile -a w.py\n" + DFDX, '%run "w.py"\n' + DESCENT
+    ),
+    "prompts": notebook(IMPORT + F + DFDX, ">>> " + DESCENT.replace("\n", "\n... ")),
+    "progress bar": "from tqdm.auto import tqdm\n"
+    + RIGHT.replace("range(num_iterations)", "tqdm(range(num_iterations))"),
+    "timed value": "one = %time abs(1)\n" + RIGHT.replace("1 / x", "one / x"),
+    "script habits": "import sys\nsys.stdout.reconfigure(encoding='utf-8')\nprint(__file__)\n" + RIGHT,
+    "NaN in an output": changed_notebook(lambda data: data["metadata"].update(a=float("nan"), b="\ud83d")),
+    "keyword call": RIGHT.replace("dfdx(x)\n", "dfdx(point=x)\n"),
     "0-d array": RIGHT.replace("return x", "return np.array(x)"),
 }
 
@@ -95,11 +111,13 @@ QUIET = {
 def test_full_marks(grade_text, kind):
     result = grade_text(QUIET[kind])
     assert result.score == 10
-    assert not result.notes or kind == "writefile"
+    assert not result.notes
     assert not any(task.message for task in result.tasks)
 
 
 NOTED = {
+    "pip install numpy": "not Python",
+    "%run helpers.ipynb": "not Python",
     "!touch ran": "not Python",
     "from helpers import plot_f": "ModuleNotFoundError",
     "open('C:/data.csv')": "FileNotFoundError",
@@ -139,7 +157,12 @@ def test_many_endless_statements_cost_no_points(grade_text):
 
 @pytest.mark.parametrize(
     "broken",
-    [DFDX.replace("):", ")"), DFDX.replace("exp(x)", "exp(x"), DFDX.replace("return", '"""Oops\n    return')],
+    [
+        DFDX.replace("):", ")"),
+        " " + DFDX,
+        DFDX.replace("exp(x)", "exp(x"),
+        DFDX.replace("return", '"""Oops\n    return'),
+    ],
 )
 def test_a_syntax_error_in_one_answer_fails_only_that_task(grade_text, broken):
     documented = DESCENT.replace("    for", '    """Descends."""\n    for')
@@ -287,3 +310,20 @@ def test_thousands_of_bad_lines_do_not_cost_the_answers(grade_text, line):
 def test_a_long_unindented_literal_survives_a_syntax_error_in_its_cell(grade_text):
     work = "x y\nONES = [\n" + "1,\n" * 300 + "]\n" + RIGHT.replace("1 / x", "ONES[-1] / x")
     assert grade_text(work).score == 10
+
+
+def test_a_lessons_experiment_does_not_replace_a_helper_of_the_same_name(grade_text):
+    lesson = COURSE.exercise("first-steps").lesson.read_text(encoding="utf-8")
+    assert "slope = " in lesson
+    answer = "def slope(x):\n    return 2 * x\ndef dfdx_square(x):\n    return slope(x)\n"
+    assert grade_text(answer + lesson, "first-steps").tasks[0].status == "passed"
+
+
+def test_an_import_that_is_rebound_to_another_function_is_named(grade_text):
+    work = RIGHT.replace("np.log(x)", "log(x)") + "from math import log\ndef log(text, level): pass\n"
+    assert "you gave `log` a new value" in grade_text(work).tasks[0].message
+
+
+@pytest.mark.parametrize("padding", [" ", "\n"])
+def test_a_broken_statement_of_mostly_white_space(grade_text, padding):
+    assert grade_text(f"{RIGHT}if x y:\n{padding * 400_000} z\n").score == 10

@@ -216,3 +216,26 @@ def with_hidden_test(folder, addition):
     with (folder / "solutions" / "02_one_minimum" / "test_hidden.py").open("a", encoding="utf-8") as file:
         file.write(f"\n\n{addition}\n")
     return load_course(folder).exercise("one-minimum")
+
+
+@pytest.mark.parametrize(
+    ("exercise", "right", "wrong"),
+    [
+        ("one-minimum", "return x", "print(x)"),
+        ("one-minimum", "return x", "return x, num_iterations"),
+        ("stopping", "return x_new, iterations", "return x_new"),
+        ("stopping", "return x_new, iterations", "return iterations, x_new"),
+    ],
+)
+def test_a_wrong_return_is_not_described_as_a_wrong_path(grade_text, exercise, right, wrong):
+    task = grade_text(solution_of(exercise).replace(right, wrong), exercise).first_to_fix
+    assert "same points as the reference" in task.observation
+
+
+@pytest.mark.parametrize("definition", ["max_iterations, verbose=False):", "max_iterations)"])
+def test_a_stand_in_takes_keywords_in_any_order(grade_text, definition):
+    keywords = (
+        "should_stop(x, x_new, max_iterations=max_iterations, precision=precision, iterations=iterations)"
+    )
+    work = WRONG_TEST.replace(CALL, keywords).replace("max_iterations):", definition, 1)
+    assert grade_text(work, "stopping").tasks[2].score == 5

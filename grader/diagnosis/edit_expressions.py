@@ -58,11 +58,11 @@ def magnitudes(code: Code) -> Iterator[Change]:
 
 def copies(code: Code) -> Iterator[Change]:
     """An array that is shared, or holds integers, where a fresh one of floats was meant."""
-    for node in code.reads:
-        parent = code.parents[node]
+    for read in code.reads:
+        parent = code.parents[read]
         kept = isinstance(parent, ast.Assign | ast.List) or called_name(parent) == "append"
-        if kept and node.id in code.variables:
-            yield code.replace(node, f"np.array({node.id}, dtype=float)", "copy")
+        if kept and read.id in code.variables:
+            yield code.replace(read, f"np.array({read.id}, dtype=float)", "copy")
     for node in code.nodes:
         match node:
             case ast.AugAssign(target=ast.Name(id=name), op=ast.Add() | ast.Sub(), value=value):

@@ -36,7 +36,7 @@ def example_of(verdict: Verdict, fingerprints: Fingerprints, program: Program) -
     expected = verdict.error.expected if isinstance(verdict.error, Mismatch) else seen.expected
     returned = None
     if outcome.stop:
-        problem = explain_stop(outcome.stop, program.exercise.limits)
+        problem = explain_stop(outcome.stop, program.limits)
     elif outcome.raised:
         problem = f"raised {outcome.raised.kind}: {outcome.raised.message}".rstrip(": ")
     else:

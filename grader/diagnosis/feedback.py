@@ -102,7 +102,7 @@ class Tutor:
         """Runs the public cases. A limit that the hidden tests met is not paid in full again."""
         budget, verdicts = PROBING, []
         session.patient = False
-        session.cpu_seconds = session.usual_cpu_seconds
+        session.cpu_seconds = session.limits.cpu_seconds
         if score.stop in (Stop.CPU, Stop.WAITING):
             budget = with_fields(PROBING, fuel=30_000)
             session.cpu_seconds *= BRIEF_CPU_SHARE
@@ -113,7 +113,7 @@ class Tutor:
         return verdicts
 
     def _hidden_only(self, task: str, score: Score) -> str:
-        limit = f" There it {explain_stop(score.stop, self.program.exercise.limits)}." if score.stop else ""
+        limit = f" There it {explain_stop(score.stop, self.program.limits)}." if score.stop else ""
         return f"`{task}` passes the public checks, but not every hidden test.{limit}"
 
     def _with_path(self, result: TaskResult, failed: Verdict) -> TaskResult:
@@ -128,7 +128,8 @@ class Tutor:
         self, task: str, definition: Statement | None, example: Example, unfinished: set[str]
     ) -> str:
         """A reason for failing that lies outside the task's own code."""
-        words = set(re.findall(r"\w+", example.traceback[-1].source)) if example.traceback else set()
+        misuses_a_name = example.traceback and re.match("It raised (Type|Attribute)Error", example.problem)
+        words = set(re.findall(r"\w+", example.traceback[-1].source)) if misuses_a_name else set()
         for name, position in self.loaded.shadowed.items():
             is_global = definition is None or self._calls(definition, name)
             if name in words and is_global and (place := self.program.place_of(position)):

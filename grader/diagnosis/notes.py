@@ -2,6 +2,8 @@
 
 import sys
 
+from msgspec.structs import replace
+
 from grader.results import Note
 from grader.sandbox.messages import OUTPUT_CAP
 from grader.sandbox.nursery import POPULAR
@@ -13,7 +15,8 @@ def notes_on(session: Session) -> tuple[Note, ...]:
     program, loaded = session.program, session.loaded
     notes = list(program.notes)
     for position, stop in session.schedule.stopped.items():
-        notes.append(Note(f"Stopped: it {explain_stop(stop, session.limits)}.", program.place_of(position)))
+        limits = replace(session.limits, cpu_seconds=session.schedule.seconds_for(position))
+        notes.append(Note(f"Stopped: it {explain_stop(stop, limits)}.", program.place_of(position)))
     for position, raised in loaded.failures:
         if raised.kind != "NotImplementedError":  # a stub, which its task reports
             text = f"Skipped. {raised.kind}: {raised.message}".rstrip(": ")

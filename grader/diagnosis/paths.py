@@ -30,11 +30,22 @@ def compare_paths(seen: Observation) -> Paths | None:
         return None
     size = len(seen.usual.path[0])
     end_of = _end_finder(unpack(seen.usual.value), size)
-    reference, learner = _whole(seen.usual, end_of, size), _whole(seen.outcome, end_of, size)
+    reference = _whole(seen.usual, end_of, size)
+    evaluated = [point for point in seen.outcome.path if len(point) == size]
     tolerance = max(seen.rel, 1e-9)
+    same_points = len(evaluated) == len(seen.usual.path) and all(
+        _near(*pair, tolerance) for pair in zip(evaluated, seen.usual.path, strict=True)
+    )
+    returned = not (seen.outcome.raised or seen.outcome.stop)
+    if returned and same_points and len(evaluated) > 1:
+        observation = "You visit the same points as the reference, so look at what you return."
+        return Paths(drawn.height, reference, evaluated, None, observation)
+    learner = _whole(seen.outcome, end_of, size)
     pairs = enumerate(zip(learner, reference, strict=False))
     parts_at = next((step for step, pair in pairs if not _near(*pair, tolerance)), None)
-    observation = _observe(seen, drawn.height, reference, learner, parts_at) if learner else ""
+    # Without a returned point, the number of steps taken is unknown.
+    is_known = parts_at is not None or not returned or _end(seen.outcome, end_of, size)
+    observation = _observe(seen, drawn.height, reference, learner, parts_at) if learner and is_known else ""
     return Paths(drawn.height, reference, learner, parts_at, observation)
 
 
@@ -45,13 +56,18 @@ def _end_finder(answer: Any, size: int) -> Callable[[Any], Any]:
     return (lambda value: value[0]) if isinstance(answer, tuple) else (lambda value: value[-1])
 
 
-def _whole(outcome: Outcome, end_of: Callable[[Any], Any], size: int) -> list[Point]:
-    path = [point for point in outcome.path if len(point) == size]
+def _end(outcome: Outcome, end_of: Callable[[Any], Any], size: int) -> Point | None:
     try:
         end = as_point((end_of(unpack(outcome.value)),))
     except (TypeError, IndexError, KeyError):
-        end = None
-    is_new = path and end and len(end) == size and end != path[-1] and len(path) < MAX_PATH_POINTS
+        return None
+    return end if end and len(end) == size else None
+
+
+def _whole(outcome: Outcome, end_of: Callable[[Any], Any], size: int) -> list[Point]:
+    path = [point for point in outcome.path if len(point) == size]
+    end = _end(outcome, end_of, size)
+    is_new = path and end and end != path[-1] and len(path) < MAX_PATH_POINTS
     return [*path, end] if is_new and end else path
 
 
@@ -121,7 +137,7 @@ def _trend(
             return "Your path then diverges: each step is longer than the last."
         if sizes[-1] < 1e-3 * math.dist(learner[-1], reference[-1]):
             return f"Your path then stalls near {_shown(learner[-1])}."
-    if len(learner) < len(reference) and not outcome.raised:
+    if len(learner) < len(reference) and len(learner) > len(outcome.path):
         return f"It also stops early: after {_steps(len(learner) - 1)} instead of {len(reference) - 1}."
     return ""
 

@@ -118,10 +118,9 @@ class Hearing:
             if stand_ins:
                 solution = stack.enter_context(Session(self.stand_in_nursery, self.bench.solution))
                 answer = StandIns(solution, stand_ins, self.bench.stand_in_answers).answer
+            named = {name: self.bench.fingerprints.parameters[name] for name in stand_ins}
             yield stack.enter_context(
-                Session(
-                    self.nursery, self.program, schedule=self.schedule, stand_ins=stand_ins, answer=answer
-                )
+                Session(self.nursery, self.program, schedule=self.schedule, stand_ins=named, answer=answer)
             )
 
     def _explain(self, tasks: list[Task], tutor: Tutor, written: set[str]) -> dict[str, TaskResult]:

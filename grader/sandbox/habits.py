@@ -6,6 +6,9 @@ import random
 import sys
 import time
 import warnings
+from collections.abc import Iterable
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -42,6 +45,20 @@ class Unseen:
         return iter((self, self))  # as in `fig, ax = plt.subplots()`
 
 
+class _SilentBar(Unseen):
+    def __init__(self, items: Iterable[Any] = (), *arguments: Any, **keywords: Any) -> None:
+        self._items = items
+
+    def __iter__(self) -> Any:
+        return iter(self._items)
+
+    def __enter__(self) -> "_SilentBar":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        pass
+
+
 class Output(io.TextIOBase):
     """Keeps the start of what is printed. Past the cap, `print` stops doing even the formatting."""
 
@@ -62,6 +79,9 @@ class Output(io.TextIOBase):
         if self.written > OUTPUT_CAP:
             builtins.print = _print_to_files_only
         return len(text)
+
+    def reconfigure(self, **settings: object) -> None:
+        pass
 
     def take(self) -> str:
         kept, self.kept = self.kept, ""
@@ -102,3 +122,15 @@ def reseed() -> None:
     np.random.seed(0)
     # `default_rng()` without a seed draws from the operating system through this name.
     vars(np.random.bit_generator)["randbits"] = random.getrandbits
+
+
+def silence_progress_bars() -> None:
+    """tqdm is installed where the student works, and may not be here."""
+    if "tqdm" in sys.modules:
+        return
+    bars = ModuleType("tqdm")
+    bars.__spec__ = ModuleSpec("tqdm", None)
+    vars(bars).update(
+        tqdm=_SilentBar, trange=lambda *bounds, **_: _SilentBar(range(*bounds)), auto=bars, notebook=bars
+    )
+    sys.modules.update(dict.fromkeys(("tqdm", "tqdm.auto", "tqdm.notebook"), bars))

@@ -43,7 +43,7 @@ class Load(Struct):
     files: dict[str, bytes]
     tasks: tuple[str, ...]
     stubs: tuple[str, ...] = ()
-    stand_ins: tuple[str, ...] = ()
+    stand_ins: dict[str, list[str]] = {}  # with the names of their parameters
     pickled: bytes | None = None  # functions from a running notebook
     filenames: frozenset[str] = frozenset()  # those of the learner's own code objects
 

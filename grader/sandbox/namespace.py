@@ -3,6 +3,7 @@
 import builtins
 import inspect
 import marshal
+import opcode
 import os
 import pickle
 import sys
@@ -16,6 +17,7 @@ from grader.sandbox.invoke import describe
 from grader.sandbox.messages import Load, Loaded, Raised
 
 MAX_FAILURES = 50
+IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
 
 
 class Namespace:
@@ -23,12 +25,14 @@ class Namespace:
         # A real module, because dataclasses and pickle look a class's module up by name.
         module = sys.modules["__main__"] = ModuleType("__main__")
         self.names: dict[str, Any] = vars(module)
+        self.names["__file__"] = os.path.abspath("submission.py")
         self.request = request
         self.answers: dict[str, Callable[..., Any]] = {}
         self.filenames = request.filenames | set(request.files)
         self._stubs = {name: _stub(name) for name in request.stubs}
         self.names.update(self._stubs)
         self._useful = {name for name, value in vars(builtins).items() if callable(value)}
+        self._imported: dict[str, Any] = {}
         self._shadowed: dict[str, int] = {}
 
     def load(self, announce: Callable[[int], None], output: Output) -> Loaded:
@@ -99,13 +103,16 @@ class Namespace:
             value = self.names.get(name)
             if callable(value) and not isinstance(value, type) and value is not self._stubs.get(name):
                 self.answers[name] = value
+        imports = IMPORT_NAME in code.co_code[::2]
         for name in code.co_names:
             if name not in self.names:
                 continue
-            if callable(self.names[name]) or isinstance(self.names[name], ModuleType):
+            value = self.names[name]
+            if imports or callable(value) and name not in self._imported:
                 self._useful.add(name)
                 self._shadowed.pop(name, None)
-            elif name in self._useful:
+                self._imported |= {name: value} if imports else {}
+            elif name in self._useful and value is not self._imported.get(name, self):
                 self._shadowed.setdefault(name, position)
 
 

@@ -20,6 +20,8 @@ POPULAR = {
     "sklearn": ("sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection", "sklearn.datasets"),
     "seaborn": ("matplotlib.pyplot", "seaborn"),
     "sympy": ("sympy",),
+    "tensorflow": ("tensorflow", "keras"),
+    "keras": ("tensorflow", "keras"),
     "IPython": ("IPython.display",),
 }
 SMALL = {"autograd", "autograd.numpy"}
@@ -77,4 +79,6 @@ class Nursery:
 
 
 def _size(libraries: tuple[str, ...]) -> str:
+    if "tensorflow" in libraries:
+        return "huge"
     return "small" if SMALL.issuperset(libraries) else "medium" if MEDIUM.issuperset(libraries) else "large"

@@ -1,6 +1,7 @@
 """Functions that a test passes to the learner's code. They travel as source text and count their calls."""
 
 import importlib
+import inspect
 import math
 import re
 from collections.abc import Callable
@@ -89,13 +90,23 @@ class Tally:
             self.unused.discard(position)
             if self.calls > self.limit:
                 raise TooManyCalls
+            if keywords:
+                arguments = by_position(list(inspect.signature(function).parameters), arguments, keywords)
             if leading and len(self.path) < MAX_PATH_POINTS:
-                point = as_point((*arguments, *keywords.values())[:leading])
+                point = as_point(arguments[:leading])
                 if point and (not self.path or point != self.path[-1]):
                     self.path.append(point)
-            return function(*arguments, **keywords)
+            return function(*arguments)
 
         return given_function
+
+
+def by_position(
+    parameters: list[str], arguments: tuple[Any, ...], keywords: dict[str, Any]
+) -> tuple[Any, ...]:
+    """A learner cannot see what a test calls its parameters, so unknown keywords count in the order given."""
+    rest = parameters[len(arguments) :]
+    return (*arguments, *(keywords[name] for name in (rest if set(rest) == set(keywords) else keywords)))
 
 
 def as_point(values: tuple[Any, ...]) -> tuple[float, ...] | None:

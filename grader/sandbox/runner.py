@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NoReturn
 
-from grader.sandbox.habits import Output, reseed
+from grader.sandbox.habits import Output, reseed, silence_progress_bars
 from grader.sandbox.invoke import StoppedElsewhere, invoke
 from grader.sandbox.messages import (
     Ask,
@@ -30,6 +30,7 @@ from grader.sandbox.messages import (
 )
 from grader.sandbox.namespace import Namespace
 from grader.sandbox.plain import Handle, numbers, pack, unpack
+from grader.sandbox.recorded import by_position
 
 _exit = os._exit
 
@@ -64,8 +65,8 @@ class Runner:
     def load(self, request: Load) -> Reply:
         self.namespace = Namespace(request)
         loaded = self.namespace.load(lambda position: self.send(Started(position)), self.output)
-        for name in request.stand_ins:
-            self.namespace.rebind(name, self.stand_in(name))
+        for name, parameters in request.stand_ins.items():
+            self.namespace.rebind(name, self.stand_in(name, parameters))
         return loaded
 
     def call(self, request: Call) -> Outcome:
@@ -129,17 +130,19 @@ class Runner:
 
         return call_elsewhere
 
-    def stand_in(self, name: str) -> Callable[..., Any]:
-        """Takes the learner's own parameter names, and passes the arguments on by position."""
+    def stand_in(self, name: str, parameters: list[str]) -> Callable[..., Any]:
+        """Takes the learner's own parameters, and passes on by position those that the task has."""
         correct = self.borrow(name)
         own = self.namespace.answers.get(name)
 
         def stand_in(*arguments: Any, **keywords: Any) -> Any:
-            if keywords and own:
+            if own and (keywords or len(arguments) < len(parameters)):
                 bound = inspect.signature(own).bind(*arguments, **keywords)
                 bound.apply_defaults()
-                return correct(*bound.args)
-            return correct(*arguments, *keywords.values())
+                arguments = bound.args
+            elif keywords:
+                arguments = by_position(parameters, arguments, keywords)
+            return correct(*arguments[: len(parameters)])
 
         return stand_in
 
@@ -150,6 +153,7 @@ def run(requests: int, replies: int) -> NoReturn:
         sys.stdin = io.StringIO()
         sys.stdout = sys.stderr = runner.output
         reseed()
+        silence_progress_bars()
         runner.send(Ready())
         runner.serve()
     finally:

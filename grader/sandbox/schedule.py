@@ -4,10 +4,9 @@ import ast
 from functools import cached_property
 
 from grader.sandbox.messages import Stop
-from grader.submissions.program import Program
+from grader.submissions.program import LIBRARY_FACTOR, Program
 
 IMPORT_SECONDS = 30.0
-LIBRARY_FACTOR = 3
 MAX_STOPPED_STATEMENTS = 3  # after which only what the answers need is run
 
 

@@ -12,8 +12,6 @@ from grader.sandbox.schedule import IMPORT_SECONDS, Schedule
 from grader.submissions.program import Program
 
 LOADING_FACTOR = 10  # all statements together may take this many times the limit of one, plus imports
-DRAWING_CALLS = {"plot", "scatter", "figure", "subplots", "contour", "contourf", "savefig", "show"}
-DRAWING_FACTOR = 20  # a figure for every step of a descent is slow, and correct
 MAX_RELOADS = 12
 MAX_NESTED_CALLS = 20
 Answer = Callable[[Ask, "Session"], Outcome]
@@ -26,22 +24,18 @@ class Session:
         program: Program,
         *,
         schedule: Schedule | None = None,
-        stand_ins: tuple[str, ...] = (),
+        stand_ins: dict[str, list[str]] | None = None,
         answer: Answer | None = None,
     ) -> None:
         self.nursery = nursery
         self.program = program
-        self.limits = program.exercise.limits
+        self.limits = program.limits
         self.schedule = schedule or Schedule(program)
-        self.stand_ins = stand_ins
+        self.stand_ins = stand_ins or {}
         self.answer = answer
         self.flooded = False
         self.patient = True  # gives a wall-clock stop a second chance
-        # The source of a running notebook's or a helper file's functions is not analysed.
-        may_draw = "matplotlib.pyplot" in program.libraries
-        draws = may_draw and (program.live or program.files or DRAWING_CALLS & program.names_in_answers)
-        self.usual_cpu_seconds = self.limits.cpu_seconds * (DRAWING_FACTOR if draws else 1)
-        self.cpu_seconds = self.usual_cpu_seconds
+        self.cpu_seconds = self.limits.cpu_seconds
         self._process: Process | None = None
         self._loaded: Loaded | None = None
         self._depth = 0
@@ -124,7 +118,7 @@ class Session:
             Load(statements, program.files, tasks, stubs, self.stand_ins, pickled, program.filenames)
         )
         running, seconds = -1, IMPORT_SECONDS
-        ceiling = IMPORT_SECONDS + LOADING_FACTOR * self.limits.cpu_seconds
+        ceiling = IMPORT_SECONDS + LOADING_FACTOR * program.exercise.limits.cpu_seconds
         try:
             for position in [-1] if pickled else positions:
                 if process.receive(Allowance(seconds, ceiling)) != Started(position):

@@ -1,23 +1,27 @@
 """Decides which of a submission's statements run, and relates running code back to its source."""
 
-import re
 from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import PurePosixPath, PureWindowsPath
 
-from grader.course import Exercise
+import msgspec
+
+from grader.course import Exercise, Limits
 from grader.results import Listing, Note, Place
 from grader.sandbox.nursery import POPULAR
 from grader.submissions.compiled import Statement, compile_cell, filename_of, meant_to_define
+from grader.submissions.magics import written_files
 from grader.submissions.plotting import only_draws, unseen_import
 from grader.submissions.reading import Submission
 from grader.submissions.statements import Broken
 
 MAX_SHOWN_LINE = 300
 MAX_NOTES = 20  # of each kind
-_WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(\S+) *\n(.*)", re.DOTALL)
+LIBRARY_FACTOR = 3  # large libraries load parts of themselves on first use
+DRAWING_FACTOR = 20  # a figure for every step of a descent is slow, and correct
+DRAWING_CALLS = {"plot", "scatter", "hist", "figure", "subplots", "contour", "contourf", "savefig", "show"}
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,10 @@ class Program:
         for statement in (statement for statement in skipped if not statement.only_declares):
             for name in statement.mentions & providers.keys() - functions:
                 providers[name].append(statement)
+        # The lesson's `slope = ...` must not replace a helper that the learner happened to call `slope`.
+        for statement in (s for s in statements if s.only_declares and s not in skipped):
+            for name in statement.binds:
+                providers.pop(name, None)
         needed = [
             *self.exercise.task_names,
             *(name for s in statements if s not in skipped for name in s.mentions),
@@ -120,10 +128,25 @@ class Program:
             imported |= {package for package in POPULAR if package.encode() in content}
         if self.live:
             imported = {package for package in POPULAR if package.encode() in self.live.pickled}
+        if "pandas" in imported and any(DRAWING_CALLS & statement.mentions for statement in self.statements):
+            imported.add("matplotlib")
         popular = (
             module for package, modules in POPULAR.items() if package in imported for module in modules
         )
         return tuple(dict.fromkeys([*self.exercise.libraries, *popular]))
+
+    @cached_property
+    def limits(self) -> Limits:
+        """The exercise's, with more time for a call that may have to wait for a library."""
+        factor = LIBRARY_FACTOR if set(self.libraries) - set(self.exercise.libraries) else 1
+        # The source of a running notebook's or a helper file's functions is not analysed.
+        if "matplotlib.pyplot" in self.libraries and (
+            self.live or self.files or DRAWING_CALLS & self.names_in_answers
+        ):
+            factor = DRAWING_FACTOR
+        return msgspec.structs.replace(
+            self.exercise.limits, cpu_seconds=self.exercise.limits.cpu_seconds * factor
+        )
 
     @property
     def filenames(self) -> frozenset[str]:
@@ -197,8 +220,7 @@ def _line_of(source: str, line: int) -> str:
 
 def _files(exercise: Exercise, submission: Submission) -> dict[str, bytes]:
     """What the scratch folder starts with. The exercise's data wins over a file of the same name."""
-    written = (match for cell in submission.cells if (match := _WRITEFILE.match(cell.source)))
-    files = submission.helpers | {match[1]: match[2].encode() for match in written}
+    files = submission.helpers | written_files([cell.source for cell in submission.cells])
     files |= {name: (exercise.folder / name).read_bytes() for name in exercise.data}
     return {
         str(PurePosixPath(name)): content

@@ -65,31 +65,45 @@ def read_submission(filename: str, content: bytes, helpers: Mapping[str, bytes] 
     if sum(len(cell.source) for cell in cells) > MAX_CODE_CHARACTERS:
         limit = f"the limit of {MAX_CODE_CHARACTERS:,} characters"
         raise Ungradable(Standing.NEEDS_REVIEW, f"{filename} has more code than {limit}.")
-    tidy = (Cell(cell.number, cell.source.replace("\r\n", "\n").replace("\r", "\n")) for cell in cells)
+    tidy = (Cell(cell.number, _tidied(cell.source)) for cell in cells)
     return Submission(filename, tuple(tidy), dict(helpers or {}))
+
+
+def _tidied(source: str) -> str:
+    return source.replace("\r\n", "\n").replace("\r", "\n").encode("utf-8", "replace").decode("utf-8")
 
 
 def _notebook_cells(filename: str, text: str) -> list[Cell]:
     try:
-        cells = msgspec.json.decode(text, type=_Notebook).cells
+        cells = _current_cells(text)
         if cells is None:
-            cells = _upgraded_cells(text)
+            cells = _cells_by_nbformat(text)
     except RecursionError as error:
         message = f"{filename} is nested deeper than the limit of about 1,000 levels."
         raise Ungradable(Standing.NEEDS_REVIEW, message) from error
-    except (ValueError, msgspec.DecodeError) as error:
-        message = f"{filename} is damaged or cut off, so it cannot be opened as a notebook ({error})."
+    except ValueError as error:
+        message = f"{filename} is damaged or cut off, so it cannot be opened as a notebook."
         raise Ungradable(Standing.UNREADABLE, message) from error
     numbered = enumerate(cells, start=1)
     return [Cell(number, "".join(cell.source or "")) for number, cell in numbered if cell.cell_type == "code"]
 
 
-def _upgraded_cells(text: str) -> list[_NotebookCell]:
-    # Importing nbformat takes over a second beside JupyterLab, so only old formats pay for it.
+def _current_cells(text: str) -> list[_NotebookCell] | None:
+    """None for an older format, or for JSON that only Python accepts, such as NaN in an output."""
+    try:
+        return msgspec.json.decode(text, type=_Notebook).cells
+    except msgspec.DecodeError:
+        return None
+
+
+def _cells_by_nbformat(text: str) -> list[_NotebookCell]:
+    # Importing nbformat takes over a second beside JupyterLab, so only unusual files pay for it.
     import nbformat
 
     try:
         notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
         return msgspec.convert(notebook.cells, list[_NotebookCell])
+    except RecursionError:
+        raise
     except Exception as error:  # nbformat raises whatever a missing field happens to cause
         raise ValueError("it has no cells") from error

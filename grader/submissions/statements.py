@@ -2,19 +2,16 @@
 
 import ast
 import re
-import textwrap
 import warnings
 from dataclasses import dataclass
+
+from grader.submissions import magics
 
 # Looking for the end of a bracket or string parses lines again. This keeps the cost in proportion.
 REREADS = 200
 MAX_LINES_REREAD = 500_000
 _CONTINUES = re.compile(r"$|[\s#)\]}]|(else|elif|except|finally)\b")
 _UNFINISHED = ("never closed", "unterminated triple-quoted", "unexpected EOF")
-_PYTHON_CELL_MAGIC = re.compile(r"%%(time|timeit|capture|prun|python3?|px|memit|debug)\b")
-_TIMED = re.compile(r"(\s*)%(?:time|timeit|prun|memit)\s+(?:-\w+\s*\d*\s+)*(\S.*)")
-_RUN = re.compile(r"(\s*)%run\s+(?:-\w\s+)*(?:\./)?(\w+)(?:\.py)?\s*$")
-_MAGIC = re.compile(r"(\s*)(?:[\w, ]+=\s*)?(?:%%?[A-Za-z]|!(?!=))|(\s*)(?:\?\??[\w.]+|[\w.]+\?\??)\s*$")
 
 
 @dataclass(frozen=True)
@@ -36,14 +33,25 @@ class Parsed:
 
 
 def parse(source: str) -> Parsed:
-    lines = source.split("\n")
+    lines = magics.as_typed(source).split("\n")
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)
-    if lines[first].startswith("%%") and not _PYTHON_CELL_MAGIC.match(lines[first]):
-        return Parsed(lines, [], [], [first + 1])
-    if lines[first][:1] in (" ", "\t"):
-        lines = textwrap.dedent(source).split("\n")  # as IPython does
+    if magics.is_other_language(lines[first]):
+        return Parsed(lines, [], [], [] if magics.written_files([source]) else [first + 1])
     whole = _try(lines, 0)
-    return Parsed(lines, whole, [], []) if isinstance(whole, list) else _recover(lines)
+    parsed = Parsed(lines, whole, [], []) if isinstance(whole, list) else _recover(lines)
+    parsed.nodes[:] = [inner for node in parsed.nodes for inner in _unwrapped(node)]
+    return parsed
+
+
+def _unwrapped(node: ast.stmt) -> list[ast.stmt]:
+    """An exported cell is a string on one line, so all that it holds is placed on that line."""
+    code = magics.exported_python(node)
+    if code is None:
+        return [node]
+    inner = parse(code).nodes
+    for part in (part for statement in inner for part in ast.walk(statement)):
+        ast.copy_location(part, node)
+    return inner
 
 
 def _try(lines: list[str], offset: int) -> list[ast.stmt] | SyntaxError:
@@ -80,10 +88,10 @@ def _take_statement(parsed: Parsed, starts: list[int], position: int, spare: int
     for following in range(position + 1, len(starts)):
         chunk = parsed.lines[start : starts[following]]
         attempt = _try(chunk, start)
-        if isinstance(attempt, SyntaxError) and (rewritten := _without_magics(chunk)) != chunk:
+        if isinstance(attempt, SyntaxError) and (rewritten := magics.without_magics(chunk)) != chunk:
             attempt = _try(rewritten, start)
             if isinstance(attempt, list):
-                shell = (number for number, line in enumerate(chunk, start + 1) if line.lstrip()[:1] == "!")
+                shell = (number for number, line in enumerate(chunk, start + 1) if magics.is_never_run(line))
                 parsed.skipped.extend(shell)
                 parsed.lines[start : starts[following]] = rewritten
         if isinstance(attempt, list):
@@ -95,29 +103,12 @@ def _take_statement(parsed: Parsed, starts: list[int], position: int, spare: int
         if not is_unfinished or spare < 0:
             break
     own = parsed.lines[start : starts[position + 1]]
+    line = min(errors[0].lineno or 1, len(own))
     message = re.sub(r"(?<=line )\d+", lambda number: str(int(number[0]) + start), errors[0].msg)
-    parsed.broken.append(
-        Broken(start + min(errors[0].lineno or 1, len(own)), message, start + 1, "\n".join(own))
-    )
+    # A stray space before a `def` breaks that function, and not the one above it.
+    is_stray_def = "unindent" in message and own[line - 1].lstrip().startswith("def ")
+    above = _try(own[: line - 1], start) if is_stray_def else None
+    first = line - 1 if isinstance(above, list) else 0
+    parsed.nodes.extend(above if isinstance(above, list) else ())
+    parsed.broken.append(Broken(start + line, message, start + first + 1, "\n".join(own[first:])))
     return position + 1, spare
-
-
-def _without_magics(lines: list[str]) -> list[str]:
-    """Keeps the Python that a magic wraps and drops the rest. IPython's transformer would move lines."""
-    rewritten: list[str] = []
-    continued = False
-    for line in lines:
-        if continued:
-            rewritten.append("")
-        elif timed := _TIMED.match(line):
-            rewritten.append(timed[1] + timed[2])
-        elif run := _RUN.match(line):
-            rewritten.append(f"{run[1]}from {run[2]} import *")
-        elif line.startswith("%pylab"):
-            rewritten.append("import numpy as np; from pylab import *")
-        elif magic := _MAGIC.match(line):
-            rewritten.append((magic[1] or magic[2] or "") + "pass")
-        else:
-            rewritten.append(line)
-        continued = line.endswith("\\") and rewritten[-1].strip() in ("", "pass")
-    return rewritten
