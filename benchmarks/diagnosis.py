@@ -1,4 +1,6 @@
-"""Measures diagnosis on the labelled answers in benchmarks/answers/.
+"""Measures diagnosis on the labelled answers in one folder of benchmarks/answers/.
+
+Diagnosis was tuned on the misses in tuning-1 and tuning-2, and not on those in unseen, the default.
 
 Each [[case]] there has:
 
@@ -25,7 +27,7 @@ from grader.results import Result, TaskResult
 from grader.sandbox import confinement_for_class
 from grader.submissions.reading import read_submission
 
-ANSWERS = Path(__file__).resolve().parent / "answers"
+ANSWERS = Path(__file__).resolve().parent / "answers" / "unseen"
 MARK = "  # <-"
 BASELINE_RUNS = 5
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from grader.diagnosis import edit_expressions as expressions
 from grader.diagnosis import edit_omissions as omissions
+from grader.diagnosis import edit_rewrites as rewrites
 from grader.diagnosis import edit_statements as statements
 from grader.diagnosis import edit_tokens as tokens
 from grader.diagnosis.edit_sites import Change, Code
@@ -40,6 +41,10 @@ RULES: tuple[Callable[[Code], Iterator[Change]], ...] = (
     tokens.updates,
     tokens.unpacked_targets,
     omissions.calls,
+    rewrites.substitutions,
+    rewrites.repetitions,
+    rewrites.leftovers,
+    rewrites.fixed_scales,
     partial(expressions.missing_factors, likely=True),
     partial(tokens.operators, swaps=tokens.OTHER_OPERATORS),
     expressions.swaps,
@@ -51,6 +56,8 @@ RULES: tuple[Callable[[Code], Iterator[Change]], ...] = (
     omissions.conditions,
     omissions.returned_values,
     omissions.formula_parts,
+    rewrites.derivatives,
+    rewrites.containers,
     partial(expressions.missing_terms, likely=True),
     statements.reorderings,
     statements.deletions,
@@ -58,6 +65,8 @@ RULES: tuple[Callable[[Code], Iterator[Change]], ...] = (
     expressions.parentheses,
     expressions.missing_numbers,
     expressions.powers,
+    rewrites.weights,
+    rewrites.inner_slopes,
     tokens.targets,
     partial(tokens.names, likely=False),
     partial(expressions.missing_factors, likely=False),

@@ -3,6 +3,7 @@
 import ast
 import difflib
 import re
+from collections.abc import Iterator
 from dataclasses import replace as with_fields
 
 from msgspec.structs import replace
@@ -151,26 +152,25 @@ class Tutor:
         return self.program.reached_from(definition, stop_at=set(self.program.exercise.task_names))
 
     def _only_line(self, own: list[Statement]) -> Place | None:
-        """If the whole answer is one line of working code, the mistake is on it."""
-        code = [statement for statement in own if not isinstance(statement.node, ast.Import | ast.ImportFrom)]
-        if len(code) != 1:
-            return None
-        body = code[0].node.body if isinstance(code[0].node, ast.FunctionDef) else [code[0].node]
-        working = [node for node in body if not _does_no_arithmetic(node)]
-        is_one_line = len(working) == 1 and not hasattr(working[0], "body")
-        return self.program.place(code[0].cell, working[0].lineno) if is_one_line else None
+        """If only one line of the answer does any work, that is the line to look at."""
+        working = [(statement, node) for statement in own for node in _working(statement.node)]
+        return self.program.place(working[0][0].cell, working[0][1].lineno) if len(working) == 1 else None
 
 
-def _does_no_arithmetic(node: ast.stmt) -> bool:
-    """A docstring, an import, or the unpacking of an argument."""
+def _working(node: ast.stmt) -> Iterator[ast.stmt]:
+    """Leaves out docstrings, imports, plain counted loops, and lines that only unpack or return a name."""
     match node:
-        case (
-            ast.Expr(value=ast.Constant())
-            | ast.Import()
-            | ast.Assign(targets=[ast.Tuple()], value=ast.Name())
-        ):
-            return True
-    return False
+        case ast.FunctionDef(body=body) | ast.For(iter=ast.Call(ast.Name("range"), [ast.Name()]), body=body):
+            for inner in body:
+                yield from _working(inner)
+        case ast.Expr(ast.Constant()) | ast.Import() | ast.ImportFrom() | ast.Return(ast.Name()):
+            pass
+        case ast.Assign([ast.Tuple()], ast.Name()):
+            pass
+        case ast.Return(ast.Tuple(parts)) if all(isinstance(part, ast.Name) for part in parts):
+            pass
+        case _:
+            yield from (inner for inner in ast.walk(node) if isinstance(inner, ast.stmt))
 
 
 def _stop_of(verdict: Verdict) -> Stop | None:

@@ -1,6 +1,7 @@
 """Finds the wrong line by trying small edits to the learner's own code, in the sandbox."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
@@ -35,7 +36,10 @@ class Candidate:
     @property
     def patch(self) -> Patch:
         [name] = self.statement.binds
-        return Patch(name, self.edit.source, self.statement.code.co_filename)
+        source = self.edit.source
+        if "np" not in self.statement.mentions:  # an edit may use NumPy where the learner does not
+            source = re.sub(r"\bnp\.", '__import__("numpy").', source)
+        return Patch(name, source, self.statement.code.co_filename)
 
 
 def find_repair(

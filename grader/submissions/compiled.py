@@ -133,4 +133,6 @@ def _is_placeholder(node: ast.stmt) -> bool:
 
 
 def meant_to_define(broken: Broken, name: str) -> bool:
-    return re.search(rf"^[ \t]*+(def\s+{name}\b|{name}\s*=\s*lambda\b)", broken.source, re.MULTILINE) is not None
+    return (
+        re.search(rf"^[ \t]*+(def\s+{name}\b|{name}\s*=\s*lambda\b)", broken.source, re.MULTILINE) is not None
+    )
