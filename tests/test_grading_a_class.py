@@ -122,3 +122,13 @@ def test_bad_input_gets_one_line(tmp_path, out):
     assert "schema version 99" in refusal("grade", folder, "--out", out)
     (out / "gradebook.sqlite").write_text("not a database, but somebody's notes", encoding="utf-8")
     assert "not a database" in refusal("grade", folder, "--out", out)
+
+
+def test_namesakes_graded_in_separate_runs_are_flagged_and_can_be_told_apart(tmp_path, out):
+    monday = write_class(tmp_path / "monday", {"sample.py": RIGHT})
+    friday = write_class(tmp_path / "friday", {"sample.py": UPHILL})
+    succeed("grade", monday, "--out", out)
+    succeed("grade", friday, "--out", out)
+    assert "same name from another folder" in column(out, "attention")["sample"]
+    succeed("grade", monday, friday, "--out", out)
+    assert column(out, "score") == {"monday/sample": "10", "friday/sample": "4"}

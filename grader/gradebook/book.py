@@ -54,17 +54,19 @@ class Gradebook:
 
     def _attempts(self, student: Student) -> dict[str, list[Attempt]]:
         rows = self.database.execute(
-            """SELECT exercise, origin, digest, position, run, submitted, marked_late, results.record
+            """SELECT exercise, origin, digest, position, run, submitted, marked_late, results.record,
+            EXISTS (SELECT 1 FROM attempts AS old WHERE old.replaced AND old.source != attempts.source
+                AND old.student = attempts.student AND old.exercise = attempts.exercise)
             FROM attempts JOIN assignments USING (exercise)
             LEFT JOIN results USING (digest, exercise, version)
             WHERE student = ? AND NOT replaced ORDER BY position, run, origin, digest""",
             [student.key],
         )
         attempts: dict[str, list[Attempt]] = {}
-        for exercise, origin, digest, order, run, submitted, late, record in rows:
+        for exercise, origin, digest, order, run, submitted, late, record, from_elsewhere in rows:
             time = datetime.fromisoformat(submitted) if submitted else None
             result = json.decode(record, type=Result) if record else None
-            attempt = Attempt(origin, digest, order, run, time, bool(late), result)
+            attempt = Attempt(origin, digest, order, run, time, bool(late), result, bool(from_elsewhere))
             attempts.setdefault(exercise, []).append(attempt)
         return attempts
 

@@ -83,6 +83,12 @@ def _save_handin(book: Gradebook, handin: Handin, run: int, source: str) -> None
         VALUES (:student, :exercise, :origin, :digest, :position, :run, :submitted, :late, :source, 0)""",
         values,
     )
+    if handin.student.lms == "plain" and handin.student.key != handin.student.name:
+        # The key has gained its folder, to tell namesakes apart. The same file must not count twice.
+        execute(
+            "UPDATE attempts SET replaced = 1 WHERE student = :name AND digest = :digest AND run < :run",
+            values | {"name": handin.student.name},
+        )
     if not handin.problem:
         _withdraw_misfiled(book, values, handin.content)
 

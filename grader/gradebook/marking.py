@@ -11,6 +11,10 @@ from grader.submissions.handins import Student
 from grader.text import points
 
 NOTHING_HANDED_IN = "Nothing was handed in."
+MAY_BE_A_NAMESAKE = (
+    "This replaced work of the same name from another folder. If they are two people, "
+    "grade both folders in one command. If they are one, add a --comment to settle it."
+)
 NOT_GRADED_YET = "This has not been graded yet: the run was interrupted. Run `grader grade` again."
 
 
@@ -60,7 +64,10 @@ def derive_mark(
         days_late=chosen.days_late,
         penalty=0 if overridden else chosen.penalty,
         remarks=_remarks(chosen, attempts, assignment, adjustment, zone),
-        attention=_attention(chosen, attempts, assignment, adjustment),
+        attention=(
+            *_namesake(student, attempts, adjustment),
+            *_attention(chosen, attempts, assignment, adjustment),
+        ),
     )
 
 
@@ -126,6 +133,12 @@ def _remarks(
     if adjustment.comment:
         remarks.append(f"Your instructor's comment: {adjustment.comment}")
     return tuple(remarks)
+
+
+def _namesake(student: Student, attempts: list[Attempt], adjustment: Adjustment) -> list[str]:
+    """A plain file has only its name to say whose it is."""
+    doubtful = student.lms == "plain" and any(attempt.from_elsewhere for attempt in attempts)
+    return [MAY_BE_A_NAMESAKE] if doubtful and adjustment.seen != digests(attempts) else []
 
 
 def _attention(

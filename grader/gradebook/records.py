@@ -27,6 +27,7 @@ class Attempt(Struct, frozen=True):
     submitted: datetime | None
     marked_late: bool  # by the LMS
     result: Result | None  # None until the current suite has graded it
+    from_elsewhere: bool = False  # it replaced different work that came from another input
 
 
 class Assignment(Struct, frozen=True):
