@@ -1,4 +1,5 @@
 import pytest
+
 from grader.testing import recorded, task
 
 BOWL = recorded(

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from grader.testing import recorded, slope_by, task
 
 BOWL = recorded(

@@ -1,6 +1,7 @@
 """The expected values are written out, so that only your own process has to load TensorFlow."""
 
 import pytest
+
 from grader.testing import recorded, slope_by, task
 
 BOWL = recorded(

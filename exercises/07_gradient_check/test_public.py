@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from grader.testing import recorded, task
 
 CUBIC = recorded("lambda x: x**3 - 2 * x", about="f(x) = x³ − 2x")

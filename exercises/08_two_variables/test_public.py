@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from grader.testing import recorded, task
 
 DFDX = recorded("lambda x, y: 2 * x * y", about="∂f/∂x for f(x, y) = x²y + 3y")

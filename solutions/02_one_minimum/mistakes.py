@@ -2,6 +2,7 @@ from math import e, exp, log, log2, log10
 
 import solution
 from common_mistakes import EXPLANATIONS, derivative, descent, scalar_loop
+
 from grader.mistakes import Catalogue
 
 MISTAKES = Catalogue(

@@ -1,4 +1,5 @@
 import pytest
+
 from grader.testing import draws, recorded, task
 
 draw = draws("stopping")

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from grader.testing import draws, recorded, slope_by, task
 
 draw = draws("autodiff")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from grader.testing import draws, recorded, slope_by, task
 
 draw = draws("tensorflow")

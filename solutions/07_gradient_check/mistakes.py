@@ -1,8 +1,9 @@
 import numpy as np
 import solution
 from common_mistakes import EXPLANATIONS, derivative, tampered
-from grader.mistakes import Catalogue
 from numpy.linalg import norm
+
+from grader.mistakes import Catalogue
 
 MISTAKES = Catalogue(
     EXPLANATIONS

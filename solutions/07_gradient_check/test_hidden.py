@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from grader.testing import draws, recorded, task
 
 draw = draws("gradient-check")
