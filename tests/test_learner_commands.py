@@ -103,13 +103,13 @@ def test_a_missing_library_is_named_and_blocks_nothing_else(work):
 def test_a_handout_is_found_from_its_file_and_has_no_solution(tmp_path):
     small_course(tmp_path / ".grader" / "course", solutions=False)
     answer = write(tmp_path / "02_one_minimum.py", RIGHT)
-    checked = run_grader("check", answer, "--json")
+    checked = run_grader("check", answer, "--json", cwd=tmp_path)
     assert (checked.returncode, json.loads(checked.stdout)["public_only"]) == (0, True)
-    assert "without its solutions" in run_grader("solution", answer).stderr
+    assert "without its solutions" in run_grader("solution", answer, cwd=tmp_path).stderr
 
 
 def test_spawning_names_the_same_mistake_and_the_report_opens(tmp_path):
-    answer = write(tmp_path / "ada.ipynb", notebook("# “résumé”", WRONG))
+    answer = write(tmp_path / "sample.ipynb", notebook("# “résumé”", WRONG))
     opened = tmp_path / "opened.txt"
     browser = {"BROWSER": f"sh -c 'echo \"$0\" > {opened}' %s", "TMPDIR": str(tmp_path)}
     forked = run_grader("check", answer, "--json", "--open", env=browser)

@@ -9,7 +9,13 @@ from grader.sandbox.habits import adopt_habits
 
 
 def preload(libraries: Iterable[str]) -> None:
-    for library in ("numpy.random", "numpy.linalg", *libraries):
+    for library in (
+        "numpy.random",
+        "numpy.linalg",
+        "grader.plots",
+        "grader.learning.experiments",
+        *libraries,
+    ):
         if library in sys.modules:
             continue
         # If it is not installed, the submission's own import fails, and its report says so.

@@ -128,7 +128,7 @@ def _stem(entry: Entry) -> str:
 
 
 def _separate_namesakes(found: list[tuple[Path, Attempt]]) -> None:
-    """Nothing says that `monday/ada.py` and `friday/ada.py` are one person, so each key gains its folder."""
+    """Nothing says that `monday/a.py` and `friday/a.py` are one person, so each key gains its folder."""
     uses = Counter(attempt.student.key for _, attempt in found)
     taken = set(uses)
     for place, attempt in found:

@@ -138,7 +138,8 @@ class Program:
     @cached_property
     def limits(self) -> Limits:
         """The exercise's, with more time for a call that may have to wait for a library."""
-        factor = LIBRARY_FACTOR if set(self.libraries) - set(self.exercise.libraries) else 1
+        chosen = set(self.libraries) - {*self.exercise.libraries, "matplotlib.pyplot"}
+        factor = LIBRARY_FACTOR if chosen else 1
         # The source of a running notebook's or a helper file's functions is not analysed.
         if "matplotlib.pyplot" in self.libraries and (
             self.live or self.files or DRAWING_CALLS & self.names_in_answers

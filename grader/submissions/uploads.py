@@ -65,7 +65,7 @@ class Upload:
 
 
 def stem_of(filename: str) -> str:
-    """The name without its suffixes: `ada` for `ada.ipynb.txt`, but `a.b` for `a.b.py`."""
+    """The name without its suffixes: `hw` for `hw.ipynb.txt`, but `a.b` for `a.b.py`."""
     stem = CODE_SUFFIX.sub("", filename)
     if stem == filename:
         stem = CODE_SUFFIX.sub("", os.path.splitext(stem)[0]).removesuffix(".tar")
