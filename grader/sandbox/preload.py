@@ -13,7 +13,7 @@ def preload(libraries: Iterable[str]) -> None:
         "numpy.random",
         "numpy.linalg",
         "grader.plots",
-        "grader.learning.experiments",
+       
         *libraries,
     ):
         if library in sys.modules:
