@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 from support import COURSE, notebook, run_grader, solution_of
@@ -195,14 +196,16 @@ def start(request, tmp_path):
 
 @task("f_example_1")
 class TestPlainly:
-    def test_unpacks(self, learner, reference, start):
-        assert learner.f_example_1(start) + 1 == pytest.approx(reference.f_example_1(start) + 1)
+    def test_unpacks(self, learner, reference, start, one):
+        assert learner.f_example_1(start) + one == pytest.approx(reference.f_example_1(start) + 1)
 """
 
 
 def test_suites_are_ordinary_pytest_files(class_judge, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTEST_ADDOPTS", "--no-such-option")
     exercise = with_hidden_test(tmp_path / "odd [name]", ORDINARY_PYTEST)
+    fixture = "import pytest\n@pytest.fixture\ndef one():\n    return 1\n"
+    (exercise.private_folder / "conftest.py").write_text(fixture)
     junk = ONE.replace("np.exp(x) - np.log(x)", "None")
     scores = [
         class_judge.grade(exercise, read_submission("a.py", work.encode())).score for work in (ONE, junk, ONE)
@@ -239,3 +242,9 @@ def test_a_stand_in_takes_keywords_in_any_order(grade_text, definition):
     )
     work = WRONG_TEST.replace(CALL, keywords).replace("max_iterations):", definition, 1)
     assert grade_text(work, "stopping").tasks[2].score == 5
+
+
+def test_hidden_cases_follow_the_seed(class_judge):
+    exercise = COURSE.exercise("one-minimum")
+    answers = [class_judge.hidden_answers(replace(exercise, seed=seed), "f_example_1") for seed in (1, 2, 1)]
+    assert answers[0] == answers[2] != answers[1]

@@ -13,7 +13,6 @@ def preload(libraries: Iterable[str]) -> None:
         "numpy.random",
         "numpy.linalg",
         "grader.plots",
-       
         *libraries,
     ):
         if library in sys.modules:

@@ -1,7 +1,9 @@
 """The one folder a learner process may write to."""
 
 import os
+import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 MAX_FILE_BYTES = 128 * 2**20
@@ -37,6 +39,9 @@ def empty(folder: Path) -> None:
 def remove(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
+        return
+    with suppress(OSError, RecursionError):
+        shutil.rmtree(path)
         return
     # `shutil.rmtree` gives up on a folder made without permissions, or nested thousands deep.
     subprocess.run(["chmod", "-R", "u+rwX", path], check=False, stderr=subprocess.DEVNULL)
