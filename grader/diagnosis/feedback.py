@@ -86,10 +86,11 @@ class Tutor:
         result = self._with_path(
             replace(result, example=example, message=f"`{task}` {example.problem[3:]}"), failed
         )
-        crashed_at = example.traceback[-1] if example.traceback and _is_crash(failed) else None
+        is_broken = failed.last and failed.last.outcome.is_broken_code
+        crashed_at = example.traceback[-1] if example.traceback and is_broken else None
         if cause := self._other_cause(task, definition, example, unfinished):
             return replace(result, message=f"{cause} {result.message}", place=crashed_at)
-        if _stop_of(verdicts[-1]) in COSTLY:
+        if verdicts[-1].stop in COSTLY:
             return result
         if named := name_mistake(task, verdicts, self.bench.fingerprints):
             result = replace(result, mistake=named.id, message=named.explanation)
@@ -109,7 +110,7 @@ class Tutor:
             session.cpu_seconds *= BRIEF_CPU_SHARE
         for case in self.bench.public.cases(task):
             verdicts.append(self.bench.public.run(case, session, self.bench.fingerprints, budget))
-            if _stop_of(verdicts[-1]) in COSTLY:
+            if verdicts[-1].stop in COSTLY:
                 break
         return verdicts
 
@@ -132,8 +133,7 @@ class Tutor:
         misuses_a_name = example.traceback and re.match("It raised (Type|Attribute)Error", example.problem)
         words = set(re.findall(r"\w+", example.traceback[-1].source)) if misuses_a_name else set()
         for name, position in self.loaded.shadowed.items():
-            is_global = definition is None or self._calls(definition, name)
-            if name in words and is_global and (place := self.program.place_of(position)):
+            if name in words and self.may_call(task, name) and (place := self.program.place_of(position)):
                 return f"At {place} you gave `{name}` a new value, which hides the one needed here."
         for other in self.program.exercise.task_names:
             if other != task and other in unfinished and definition and self._calls(definition, other):
@@ -171,12 +171,3 @@ def _working(node: ast.stmt) -> Iterator[ast.stmt]:
             pass
         case _:
             yield from (inner for inner in ast.walk(node) if isinstance(inner, ast.stmt))
-
-
-def _stop_of(verdict: Verdict) -> Stop | None:
-    return verdict.last.outcome.stop if verdict.last else None
-
-
-def _is_crash(verdict: Verdict) -> bool:
-    outcome = verdict.last.outcome if verdict.last else None
-    return bool(outcome and outcome.raised and not outcome.stop and not outcome.raised.is_numerical)

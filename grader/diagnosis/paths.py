@@ -30,21 +30,20 @@ def compare_paths(seen: Observation) -> Paths | None:
         return None
     size = len(seen.usual.path[0])
     end_of = _end_finder(unpack(seen.usual.value), size)
-    reference = _whole(seen.usual, end_of, size)
-    evaluated = [point for point in seen.outcome.path if len(point) == size]
+    reference = _joined(_evaluated(seen.usual, size), _end(seen.usual, end_of, size))
+    evaluated, end = _evaluated(seen.outcome, size), _end(seen.outcome, end_of, size)
     tolerance = max(seen.rel, 1e-9)
     same_points = len(evaluated) == len(seen.usual.path) and all(
         _near(*pair, tolerance) for pair in zip(evaluated, seen.usual.path, strict=True)
     )
-    returned = not (seen.outcome.raised or seen.outcome.stop)
-    if returned and same_points and len(evaluated) > 1:
+    if seen.outcome.returned and same_points and len(evaluated) > 1:
         observation = "You visit the same points as the reference, so look at what you return."
         return Paths(drawn.height, reference, evaluated, None, observation)
-    learner = _whole(seen.outcome, end_of, size)
+    learner = _joined(evaluated, end)
     pairs = enumerate(zip(learner, reference, strict=False))
     parts_at = next((step for step, pair in pairs if not _near(*pair, tolerance)), None)
     # Without a returned point, the number of steps taken is unknown.
-    is_known = parts_at is not None or not returned or _end(seen.outcome, end_of, size)
+    is_known = parts_at is not None or not seen.outcome.returned or end
     observation = _observe(seen, drawn.height, reference, learner, parts_at) if learner and is_known else ""
     return Paths(drawn.height, reference, learner, parts_at, observation)
 
@@ -64,11 +63,12 @@ def _end(outcome: Outcome, end_of: Callable[[Any], Any], size: int) -> Point | N
     return end if end and len(end) == size else None
 
 
-def _whole(outcome: Outcome, end_of: Callable[[Any], Any], size: int) -> list[Point]:
-    path = [point for point in outcome.path if len(point) == size]
-    end = _end(outcome, end_of, size)
-    is_new = path and end and end != path[-1] and len(path) < MAX_PATH_POINTS
-    return [*path, end] if is_new and end else path
+def _evaluated(outcome: Outcome, size: int) -> list[Point]:
+    return [point for point in outcome.path if len(point) == size]
+
+
+def _joined(path: list[Point], end: Point | None) -> list[Point]:
+    return [*path, end] if path and end and end != path[-1] and len(path) < MAX_PATH_POINTS else path
 
 
 def _near(one: Point, other: Point, tolerance: float) -> bool:

@@ -68,7 +68,7 @@ def find_repair(
         for rank, verdict in enumerate(ranked):
             again = public.run(verdict.case, session, reference, budget)
             if again.error:
-                costly += bool(again.last and again.last.outcome.stop in COSTLY)
+                costly += again.stop in COSTLY
                 if _cost(again) < CHEAP_LINES:  # what refuted this edit is likeliest to refute the next
                     ranked.insert(0, ranked.pop(rank))
                 break

@@ -31,13 +31,13 @@ def recognise(verdicts: list[Verdict], parameters: list[str]) -> str | None:
         return None
     if any(_raised_on_caret(observation) for observation in failed):
         return "caret-power"
-    if all(_returned(observation) and observation.value is None for observation in failed):
+    if all(observation.outcome.returned and observation.value is None for observation in failed):
         return "returns-nothing"
     if all(verdict.problem == CHANGED_ARGUMENT for verdict in verdicts if verdict.error):
         return "mutates-input"
     # A slope is not what the function returned, so it is neither rounded nor the same constant.
     seen = [call for call in seen if not any(isinstance(argument, SlopeBy) for argument in call.arguments)]
-    if seen and all(_returned(observation) and observation.expected for observation in seen):
+    if seen and all(observation.outcome.returned and observation.expected for observation in seen):
         if all(map(_is_swapped, seen)):
             return "swapped-return"
         if _is_constant(seen):
@@ -45,10 +45,6 @@ def recognise(verdicts: list[Verdict], parameters: list[str]) -> str | None:
         if _is_rounded(seen):
             return "rounds-result"
     return "ignores-dfdx" if _ignores_given_function(seen, parameters) else None
-
-
-def _returned(seen: Observation) -> bool:
-    return not (seen.outcome.raised or seen.outcome.stop)
 
 
 def _raised_on_caret(seen: Observation) -> bool:
@@ -87,10 +83,7 @@ def _is_rounded(seen: list[Observation]) -> bool:
 
 
 def _ignores_given_function(seen: list[Observation], parameters: list[str]) -> bool:
-    if any(
-        outcome.raised and not (outcome.raised.is_numerical or outcome.stop)
-        for outcome in (o.outcome for o in seen)
-    ):
+    if any(observation.outcome.is_broken_code for observation in seen):
         return False
     needed = {
         position

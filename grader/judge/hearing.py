@@ -79,6 +79,9 @@ class Hearing:
     def _score(self, task: Task, session: Session) -> Score:
         return score_task(self.bench.scoring, task, session, self.bench.reference, self.bench.budget)
 
+    def _failing(self) -> set[str]:
+        return {name for name, score in self.scores.items() if score.failures}
+
     def _faults(self) -> dict[str, str]:
         """Before a suite takes points from anyone, the solution has to pass it in this very sandbox."""
         if not self.exercise.has_solutions:
@@ -99,7 +102,7 @@ class Hearing:
 
     def _follow_through(self, tutor: Tutor, broken: set[str]) -> None:
         """Judges a failing task again, with stand-ins for the wrong tasks that it may call, and does."""
-        wrong = broken | {name for name, score in self.scores.items() if score.failures}
+        wrong = broken | self._failing()
         for task in self.exercise.tasks:
             if not (self.exercise.has_solutions and task.name in self.scores and task.name in wrong):
                 continue
@@ -125,8 +128,7 @@ class Hearing:
 
     def _explain(self, tasks: list[Task], tutor: Tutor, written: set[str]) -> dict[str, TaskResult]:
         results = {}
-        wrong = {name for name, score in self.scores.items() if score.failures}
-        unfinished = wrong | set(self.exercise.task_names) - written
+        unfinished = self._failing() | set(self.exercise.task_names) - written
         for stand_ins, group in groupby(tasks, key=lambda task: self.scores[task.name].stand_ins):
             with self._session(stand_ins) as session:  # starts a process only if it is called
                 for task in group:

@@ -32,8 +32,7 @@ class Score:
             return Status.PASSED
         if self.stop:
             return Status.ERROR if self.stop is Stop.CRASH else Status.LIMIT
-        crashed = any(outcome.raised and not outcome.raised.is_numerical for outcome in self.outcomes)
-        return Status.ERROR if crashed else Status.FAILED
+        return Status.ERROR if any(outcome.is_broken_code for outcome in self.outcomes) else Status.FAILED
 
 
 def score_task(

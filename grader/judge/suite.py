@@ -12,6 +12,7 @@ from grader.errors import GraderFault
 from grader.judge.closeness import Mismatch
 from grader.judge.embedding import pytest_for
 from grader.judge.trial import Budget, CallFailed, Observation, Reference, Subject, Trial
+from grader.sandbox.messages import Stop
 
 OWN_FIXTURES = ("compare", "learner", "reference")
 
@@ -49,6 +50,10 @@ class Verdict:
     @property
     def last(self) -> Observation | None:
         return self.observations[-1] if self.observations else None
+
+    @property
+    def stop(self) -> Stop | None:
+        return self.last.outcome.stop if self.last else None
 
     @property
     def problem(self) -> str:

@@ -150,7 +150,7 @@ class _Functions:
 
 
 def _require_return(outcome: Outcome) -> None:
-    if outcome.raised or outcome.stop:
+    if not outcome.returned:
         raise CallFailed
 
 

@@ -104,6 +104,15 @@ class Outcome(Struct, tag=True, omit_defaults=True):
     printed: Text = ""
     flooded: bool = False
 
+    @property
+    def returned(self) -> bool:
+        return not (self.raised or self.stop)
+
+    @property
+    def is_broken_code(self) -> bool:
+        """It raised, and not because a limit or a runaway path made it."""
+        return self.raised is not None and not (self.stop or self.raised.is_numerical)
+
 
 class Ask(Struct, tag=True):
     """A call of a function in another process. Answered by an `Outcome`."""
