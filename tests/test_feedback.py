@@ -248,3 +248,10 @@ def test_hidden_cases_follow_the_seed(class_judge):
     exercise = COURSE.exercise("one-minimum")
     answers = [class_judge.hidden_answers(replace(exercise, seed=seed), "f_example_1") for seed in (1, 2, 1)]
     assert answers[0] == answers[2] != answers[1]
+
+
+def test_a_broken_public_suite_treats_every_submission_alike(class_judge, tmp_path):
+    exercise = with_hidden_test(tmp_path, "")
+    (exercise.folder / "test_public.py").write_text("import no_such_module")
+    results = [class_judge.grade(exercise, read_submission("a.py", ONE.encode())) for _ in range(5)]
+    assert {result.standing for result in results} == {"grader-fault"}

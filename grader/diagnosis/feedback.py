@@ -54,14 +54,17 @@ def unwritten(task: Task, program: Program) -> TaskResult:
 def showcase(bench: Bench, task: str) -> Figure | None:
     """The reference path of the first public case that has one."""
     if task not in bench.showcases:
-        bench.showcases[task] = None
-        for case in bench.public.cases(task):
-            seen = bench.public.run(case, None, bench.fingerprints, PROBING).last
-            if seen and (paths := compare_paths(seen)):
-                call, given = call_of(seen, bench.fingerprints)
-                bench.showcases[task] = make_figure(call, given, paths.height, paths.reference, (), None)
-                break
+        bench.showcases[task] = _first_reference_path(bench, task)
     return bench.showcases[task]
+
+
+def _first_reference_path(bench: Bench, task: str) -> Figure | None:
+    for case in bench.public.cases(task):
+        seen = bench.public.run(case, None, bench.fingerprints, PROBING).last
+        if seen and (paths := compare_paths(seen)):
+            call, given = call_of(seen, bench.fingerprints)
+            return make_figure(call, given, paths.height, paths.reference, (), None)
+    return None
 
 
 class Tutor:
