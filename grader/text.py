@@ -12,3 +12,9 @@ def printable(text: str) -> str:
 
 def points(score: float | None) -> str:
     return "no score" if score is None else f"{score:.2f}".rstrip("0").rstrip(".")
+
+
+def top_level_names(code: str) -> list[str]:
+    """Those that a line plainly defines or assigns to. The code is not parsed, so it may be broken."""
+    bound = re.findall(r"(?m)^(?:(?:def|class) +(\w+)|(\w+(?: *, *\w+)*) *=(?!=))", code)
+    return [name for defined, assigned in bound for name in re.findall(r"\w+", defined or assigned)]

@@ -19,7 +19,7 @@ from grader.cli.options import (
     unconfined_option,
 )
 from grader.errors import UserError
-from grader.gradebook.policy import AttemptRule, CreditRule
+from grader.policy import AttemptRule, CreditRule
 from grader.text import printable
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 import math
 
-from grader.gradebook.policy import CreditRule
 from grader.gradebook.records import Adjustment, Assignment, GroupDecision
+from grader.policy import CreditRule
 from grader.results import Credit, TaskResult, TaskStatus
 from grader.text import points
 

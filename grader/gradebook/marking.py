@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from grader.gradebook.deadlines import days_late, days_left_over, show_time
-from grader.gradebook.policy import AttemptRule
 from grader.gradebook.records import Adjustment, Assignment, Attempt, Filing, Mark, Person
 from grader.gradebook.replacing import seen_in
 from grader.gradebook.task_marks import auto_score, task_flags, with_credit, with_task_marks
+from grader.policy import AttemptRule
 from grader.results import Hold, Result, SubmissionStatus, TaskResult, TaskStatus
 from grader.text import points
 

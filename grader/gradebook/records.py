@@ -8,8 +8,8 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.gradebook.policy import AttemptRule, CreditRule
 from grader.intake.records import Student
+from grader.policy import AttemptRule, CreditRule
 from grader.results import Hold, Result, SubmissionStatus
 
 NO_SUBMISSION = "no-submission"

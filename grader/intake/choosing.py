@@ -38,17 +38,7 @@ def hand_in(
 ) -> Handin:
     """Takes the one plausible file among `rivals`, or flags them all."""
     if len(rivals) > 1:
-        rivals = [upload for upload in rivals if upload.named_as_code] or rivals
-        # A notebook comes before its export, because the report can then name cells.
-        by_code = {
-            upload.outline.code if upload.outline else (): upload
-            for upload in sorted(rivals, key=_is_notebook)
-        }
-        differing = list(by_code.values())
-        begun = [each for each in differing if not (each.outline and is_untouched(each.outline, exercise))]
-        rivals = begun or differing[:1]
-        if isinstance(exercise, NotebookExercise):
-            rivals = _without_other_notebooks(rivals, exercise)
+        rivals = _plausible(rivals, exercise)
     chosen, problem = rivals[0], problem_with(rivals[0])
     if len(rivals) > 1:
         names = ", ".join(sorted(upload.label for upload in rivals))
@@ -57,19 +47,25 @@ def hand_in(
             f"Several files could be the answer, and their code differs: {names}.",
         )
     return Handin(
-        student=attempt.student,
+        sent=attempt,
         exercise=exercise.id,
         origin=chosen.origin,
-        order=attempt.order,
-        submitted=attempt.submitted,
-        late=attempt.late,
-        draft=attempt.draft,
-        minutes_late=attempt.minutes_late,
         filename=chosen.name.rpartition("/")[2],
         content=chosen.content,
         helpers={} if problem else _beside(chosen, helpers),
         problem=problem,
     )
+
+
+def _plausible(rivals: Sequence[SentFile], exercise: Exercise) -> list[SentFile]:
+    """Without copies, and without the untouched lesson."""
+    rivals = [upload for upload in rivals if upload.named_as_code] or rivals
+    # A notebook comes before its export, because the report can then name cells.
+    by_code = {one.outline.code if one.outline else (): one for one in sorted(rivals, key=_is_notebook)}
+    differing = list(by_code.values())
+    begun = [one for one in differing if not (one.outline and is_untouched(one.outline, exercise))]
+    begun = begun or differing[:1]
+    return _without_other_notebooks(begun, exercise) if isinstance(exercise, NotebookExercise) else begun
 
 
 def _without_other_notebooks(rivals: Sequence[SentFile], exercise: Exercise) -> list[SentFile]:

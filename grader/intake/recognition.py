@@ -9,7 +9,8 @@ from grader.course import Course, Exercise
 from grader.course.notebooks.exercise import NotebookExercise
 from grader.errors import UserError
 from grader.source.outline import Outline, lesson_outline
-from grader.source.reading import Submission
+from grader.source.reading import Cell, Submission
+from grader.text import top_level_names
 
 LIKE = 0.25  # the resemblance at which a file is plainly an answer to a notebook
 CLOSE = 0.7  # a rival with this share of the best resemblance cannot be ruled out
@@ -30,6 +31,12 @@ def doubt(fitting: Sequence[Exercise]) -> str:
     between = " and ".join(exercise.id for exercise in fitting)
     why = f"is ambiguous between {between}" if fitting else "defines no task of any exercise"
     return f"{why}. Name the exercise with --exercise."
+
+
+def defines_all_of(exercise: Exercise, cells: Iterable[Cell]) -> bool:
+    """Whether that shows in the text alone."""
+    names = exercise.answer_names
+    return bool(names) and set(names) <= set(top_level_names("\n".join(cell.source for cell in cells)))
 
 
 def fitting_exercises(outline: Outline, filename: str, course: Course) -> list[Exercise]:

@@ -26,29 +26,24 @@ class SentFiles(Struct):
 
     student: Student
     files: list[tuple[str, Entry]]
-    order: int = 0
-    submitted: datetime | None = None
+    order: int = 0  # larger is later, among one student's attempts
+    submitted: datetime | None = None  # naive where the LMS gives no zone
     late: bool = False
-    minutes_late: int | None = None
-    draft: bool = False
+    minutes_late: int | None = None  # by the LMS's own count, which allows for its extensions
+    draft: bool = False  # uploaded, but never submitted for grading
     download: str = ""  # the path of the zip or folder that holds its assignment's hand-ins
 
 
 class Handin(Struct, frozen=True):
     """One attempt at one exercise. Unless it has a `problem`, `read_submission` accepts it."""
 
-    student: Student
+    sent: SentFiles
     exercise: str
     origin: str  # the file's path within the download
-    order: int  # larger is later, among one student's attempts
-    submitted: datetime | None  # naive where the LMS gives no zone
-    late: bool
     filename: str
     content: bytes
     helpers: dict[str, bytes] = {}
     problem: tuple[SubmissionStatus, str] | None = None
-    minutes_late: int | None = None  # by the LMS's own count, which allows for its extensions
-    draft: bool = False  # uploaded, but never submitted for grading
 
 
 class Unplaced(Struct, frozen=True):

@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from grader.course import Course, Exercise
 from grader.intake.files import MAX_DEPTH, Entry
-from grader.intake.recognition import fitting_exercises
+from grader.intake.recognition import defines_all_of, fitting_exercises
 from grader.intake.records import RECEIPT, SentFiles
 from grader.results import SubmissionStatus
 from grader.source.outline import Outline
-from grader.source.reading import Ungradable, read_submission
+from grader.source.reading import Cell, Ungradable, read_submission
 
 MAX_ATTEMPT_BYTES = 250 * 2**20
 MAX_ATTEMPT_FILES = 2_000
@@ -23,14 +24,18 @@ _COPY_NUMBER = re.compile(r"(-\d+| ?\(\d+\))+(?=\.py\Z)")
 
 @dataclass(eq=False)
 class SentFile:
-    """One file of an attempt. It has an outline if it holds code, and a problem if it could not be read."""
+    """One file of an attempt. It has cells if it holds code, and a problem if it could not be read."""
 
     path: tuple[str, ...]  # as the student arranged it, with a zip as a folder
     origin: str
     content: bytes = b""
     problem: tuple[SubmissionStatus, str] | None = None
-    outline: Outline | None = None
+    cells: tuple[Cell, ...] | None = None
     exercises: list[Exercise] = field(default_factory=list)
+
+    @cached_property
+    def outline(self) -> Outline | None:
+        return None if self.cells is None else Outline(self.cells)
 
     @property
     def name(self) -> str:
@@ -78,7 +83,7 @@ def stem_of(filename: str) -> str:
     return stem or filename
 
 
-def open_attempt(attempt: SentFiles, course: Course) -> list[SentFile]:
+def open_attempt(attempt: SentFiles, course: Course, expected: Exercise | None = None) -> list[SentFile]:
     """Every file, read and recognised. An attempt that is empty or past a limit gives one that says so."""
     name, first = attempt.files[0]
     files = [(name, entry) for name, entry in attempt.files if name != RECEIPT or len(attempt.files) == 1]
@@ -90,13 +95,21 @@ def open_attempt(attempt: SentFiles, course: Course) -> list[SentFile]:
     except Ungradable as error:
         return [SentFile((name or first.name,), first.name, problem=(error.status, error.message))]
     uploads = [upload if upload.problem else _read(upload, entry) for upload, entry in leaves]
+    code = [upload for upload in uploads if upload.cells is not None]
+    if expected and len(code) == 1 and defines_all_of(expected, code[0].cells or ()):
+        code[0].exercises = [expected]  # most of a class, whose code then need not be compiled here
+    else:
+        _recognise(uploads, course)
+    return uploads
+
+
+def _recognise(uploads: list[SentFile], course: Course) -> None:
     scripts = {upload.stem: upload for upload in uploads if upload.stem}
     for upload in uploads:
         if upload.outline:
             for module in upload.outline.starred & scripts.keys():
                 upload.outline.bound |= scripts[module].bound
             upload.exercises = fitting_exercises(upload.outline, upload.label, course)
-    return uploads
 
 
 class _Walk:
@@ -134,10 +147,10 @@ def _read(upload: SentFile, entry: Entry) -> SentFile:
     try:
         upload.content = entry.read()
         if upload.named_as_code and (upload.name != "__init__.py" or upload.content.strip()):
-            upload.outline = Outline(read_submission(upload.name, upload.content).cells)
+            upload.cells = read_submission(upload.name, upload.content).cells
     except Ungradable as error:
         upload.problem = (error.status, error.message)
-    if not upload.problem and not upload.outline and _MAY_HIDE_CODE.search(upload.name):
+    if not upload.problem and upload.cells is None and _MAY_HIDE_CODE.search(upload.name):
         with suppress(Ungradable):  # then it is data
-            upload.outline = Outline(read_submission(upload.name, upload.content).cells)
+            upload.cells = read_submission(upload.name, upload.content).cells
     return upload

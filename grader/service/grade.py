@@ -12,7 +12,6 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook, Mark
 from grader.gradebook.enrolling import Found, Naming, enrol, finish, read_in
 from grader.gradebook.locks import GRADING, turn
-from grader.gradebook.policy import AttemptRule, CreditRule
 from grader.gradebook.records import Tests
 from grader.gradebook.storage import FILENAME
 from grader.grading.versions import grading_version
@@ -20,6 +19,7 @@ from grader.intake.attempts import find_attempts
 from grader.intake.handins import Intake
 from grader.intake.records import SentFiles
 from grader.intake.roster import read_roster
+from grader.policy import AttemptRule, CreditRule
 from grader.protocol.confinement import Confinement
 from grader.reports.overview import Overview
 from grader.results import SubmissionStatus

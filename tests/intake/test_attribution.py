@@ -29,7 +29,7 @@ def given(tmp_path):
         (tmp_path / "roster.csv").write_text(roster, encoding="utf-8")
         handins, unplaced = intake(write_download(tmp_path / "d.zip", files), roster=tmp_path / "roster.csv")
         assert unplaced == []
-        return {handin.student.key: handin for handin in handins}
+        return {handin.sent.student.key: handin for handin in handins}
 
     return run
 
@@ -42,7 +42,9 @@ def test_canvas_groups_go_to_each_member(given):
         "samplealone_4006_904_hw.py": RIGHT,
     }
     found = given(files, GROUP_EXPORT)
-    assert {key: (one.student.group, one.content.decode(), one.late) for key, one in found.items()} == {
+    assert {
+        key: (one.sent.student.group, one.content.decode(), one.sent.late) for key, one in found.items()
+    } == {
         "onesample_4001": ("Team Blue", RIGHT, True),
         "twosample_4002": ("Team Blue", RIGHT, True),
         "threesample_4003": ("Team_2", PARTLY, False),
@@ -50,7 +52,7 @@ def test_canvas_groups_go_to_each_member(given):
         "fivesample_4005": ("Team_3", PARTLY + "\n", False),
         "samplealone_4006": ("", RIGHT, False),
     }
-    assert identities(found["onesample_4001"].student) == {"canvas:4001", "sid:s1", "username:one"}
+    assert identities(found["onesample_4001"].sent.student) == {"canvas:4001", "sid:s1", "username:one"}
 
 
 @pytest.mark.parametrize("name", ["onesample_4001", "renamedsample_4001", "teamblue_4004"])
@@ -66,7 +68,7 @@ def test_a_roster_of_ones_own_with_groups(given):
 def test_canvas_members_who_share_an_attachment(tmp_path):
     files = {"one_41_901_hw.py": RIGHT, "two_42_901_hw.py": RIGHT, "three_43_902_hw.py": PARTLY}
     handins, _ = intake(write_download(tmp_path / "d.zip", files))
-    assert {one.student.ids["canvas"]: one.content.decode() for one in handins} == {
+    assert {one.sent.student.ids["canvas"]: one.content.decode() for one in handins} == {
         "41": RIGHT,
         "42": RIGHT,
         "43": PARTLY,
@@ -75,7 +77,7 @@ def test_canvas_members_who_share_an_attachment(tmp_path):
 
 def test_namesakes_gain_no_id_that_could_be_the_others(given):
     found = given({"twin_41_901_hw.py": RIGHT, "twin_42_902_hw.py": RIGHT}, "name,email\nTwin,t@x\n")
-    assert [one.student.ids for one in found.values()] == [{"canvas": "41"}, {"canvas": "42"}]
+    assert [one.sent.student.ids for one in found.values()] == [{"canvas": "41"}, {"canvas": "42"}]
 
 
 def test_moodle_teams_with_times_and_drafts(given):
@@ -89,7 +91,13 @@ def test_moodle_teams_with_times_and_drafts(given):
         "Default group_assignsubmission_file/hw.py": PARTLY,
     }
     assert {
-        key: (one.student.ids["email"], one.content.decode(), one.submitted, one.minutes_late, one.draft)
+        key: (
+            one.sent.student.ids["email"],
+            one.content.decode(),
+            one.sent.submitted,
+            one.sent.minutes_late,
+            one.sent.draft,
+        )
         for key, one in given(files, roster).items()
     } == {
         "Sample One_51": ("1@x", RIGHT, datetime(2026, 3, 3, 0, 14), 51 * 60, False),
@@ -105,7 +113,10 @@ Participant6,Brouillon (non remis),,"20,00",Oui,"dimanche 1 mars 2026, 21:14",-
 Participant7,"Remis pour évaluation - Prolongation jusqu'au 5 mars 2026, 12:00",,"20,00",Oui,"mardi 3 mars 2026, 02:00",-
 """  # noqa: E501
     found = given({f"Participant_{n}_assignsubmission_file/hw.py": RIGHT for n in (5, 6, 7)}, roster)
-    assert [(one.submitted.day, one.late, one.minutes_late, one.draft) for one in found.values()] == [
+    assert [
+        (one.sent.submitted.day, one.sent.late, one.sent.minutes_late, one.sent.draft)
+        for one in found.values()
+    ] == [
         (3, True, 26 * 60, False),
         (1, False, 0, True),
         (3, False, 0, False),
@@ -117,7 +128,7 @@ def test_another_assignments_worksheet_gives_ids_and_no_times(given):
         ENGLISH + 'Participant 51,Sample One,1@x,Draft (not submitted),,,10,Yes,"1 March 2026, 9:14 PM",-'
     )
     (handin,) = given({"Sample One_91_assignsubmission_file/hw.py": RIGHT}, roster).values()
-    assert (handin.student.ids, handin.submitted, handin.draft) == (
+    assert (handin.sent.student.ids, handin.sent.submitted, handin.sent.draft) == (
         {"email": "1@x", "moodle": "91"},
         None,
         False,
@@ -161,7 +172,7 @@ def test_a_worksheet_that_was_edited_keeps_its_lateness(given):
     row = "Participant 51,Sample One,1@x,Submitted for grading – 2 hours late,,,10,Yes,2026-03-01 21:14,-"
     roster = f"Sample course,Week 2\n{ENGLISH}{row}\nAverage,,,,,7.5\n"
     (handin,) = given({"Sample One_51_assignsubmission_file/hw.py": RIGHT}, roster).values()
-    assert (handin.late, handin.minutes_late) == (True, 120)
+    assert (handin.sent.late, handin.sent.minutes_late) == (True, 120)
 
 
 @pytest.mark.parametrize("states", [["Rough (not done)"], ["Rough (not done)", "Done", "None", "Open"]])
@@ -173,7 +184,7 @@ def test_a_small_worksheet_in_an_unknown_language_keeps_its_drafts(given, person
     ]
     roster = ",".join("abcdefghi"[: rows[0].count(",") + 1]) + "\n" + "".join(rows)
     (handin,) = given({f"{'Ann' if person else 'P'}_1_assignsubmission_file/hw.py": RIGHT}, roster).values()
-    assert handin.draft
+    assert handin.sent.draft
 
 
 def test_headings_in_an_unknown_language(given):
@@ -183,7 +194,9 @@ def test_headings_in_an_unknown_language(given):
         for n, state in enumerate(states, 1)
     )
     found = given({f"T{n}_9{n}_assignsubmission_file/hw.py": RIGHT for n in (1, 2, 3)}, roster)
-    assert {one.student.ids["email"]: (one.minutes_late, one.draft) for one in found.values()} == {
+    assert {
+        one.sent.student.ids["email"]: (one.sent.minutes_late, one.sent.draft) for one in found.values()
+    } == {
         "1@x": (120, False),
         "2@x": (0, False),
         "3@x": (0, True),

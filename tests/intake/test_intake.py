@@ -17,8 +17,8 @@ def given(request, tmp_path):
 
 
 def by_key(handins):
-    assert len({handin.student.key for handin in handins}) == len(handins)
-    return {handin.student.key: handin for handin in handins}
+    assert len({handin.sent.student.key for handin in handins}) == len(handins)
+    return {handin.sent.student.key: handin for handin in handins}
 
 
 def claiming(size, archive):
@@ -87,7 +87,7 @@ def test_different_code_is_flagged_but_a_copy_or_the_stub_is_not(given):
 )
 def test_helpers_go_with_the_answer(given, files, answer, helpers):
     (handin,), unplaced = given({f"a/{name}": text for name, text in files.items()})
-    assert (handin.student.key, handin.filename, handin.problem, unplaced) == ("a", answer, None, [])
+    assert (handin.sent.student.key, handin.filename, handin.problem, unplaced) == ("a", answer, None, [])
     assert set(handin.helpers) == helpers
 
 
@@ -224,7 +224,7 @@ def test_a_bad_inner_zip_affects_only_its_student(given):
 def test_paths_that_leave_the_download_are_refused(tmp_path):
     files = {"../x.py": RIGHT, "/y.py": RIGHT, "b/../../z.py": RIGHT, "a.py": RIGHT}
     handins, _ = intake(write_download(tmp_path / "class.zip", files))
-    refused = [one for one in handins if one.student.key != "a"]
+    refused = [one for one in handins if one.sent.student.key != "a"]
     assert len(refused) == 3 and all("leads out" in one.problem[1] and not one.content for one in refused)
 
 

@@ -37,15 +37,19 @@ def the_handin(files):
 @given(st.lists(words, min_size=1, max_size=3).map("_".join), st.booleans(), numbers, numbers, filenames)
 def test_canvas_names(name, late, user, attachment, filename):
     one = the_handin({f"{name}{'_LATE' * late}_{user}_{attachment}_{filename}": RIGHT})
-    assert (one.student.name, one.student.ids) == (name, {"canvas": str(user)})
-    assert (one.late, one.order, one.filename) == (late, attachment, filename)
+    assert (one.sent.student.name, one.sent.student.ids) == (name, {"canvas": str(user)})
+    assert (one.sent.late, one.sent.order, one.filename) == (late, attachment, filename)
 
 
 @seeded
 @given(names, numbers, st.sampled_from(["/", "_/", "_"]), filenames)
 def test_moodle_names(name, number, joint, filename):
     one = the_handin({f"{name}_{number}_assignsubmission_file{joint}{filename}": RIGHT})
-    assert (one.student.name, one.student.ids, one.filename) == (name, {"moodle": str(number)}, filename)
+    assert (one.sent.student.name, one.sent.student.ids, one.filename) == (
+        name,
+        {"moodle": str(number)},
+        filename,
+    )
 
 
 @seeded
@@ -53,7 +57,7 @@ def test_moodle_names(name, number, joint, filename):
 def test_blackboard_names(name, title, username, time, filename):
     prefix = f"{title}_{username}_attempt_{time:%Y-%m-%d-%H-%M-%S}"
     one = the_handin({f"{prefix}_{filename}": RIGHT, f"{prefix}.txt": f"Nom : {name} ({username})\r\n"})
-    assert (one.student.key, one.student.name, one.submitted, one.filename) == (
+    assert (one.sent.student.key, one.sent.student.name, one.sent.submitted, one.filename) == (
         username,
         name,
         time,
@@ -66,7 +70,11 @@ def test_blackboard_names(name, title, username, time, filename):
 def test_brightspace_names(name, number, time, joint, filename):
     stamp = f"{time:%b} {time.day}, {time.year} {time.hour % 12 or 12}{time:%M %p}"
     one = the_handin({f"{number}-77 - {name} - {stamp}{joint}{filename}": RIGHT})
-    assert (one.student.name, one.submitted, one.filename) == (name, time.replace(second=0), filename)
+    assert (one.sent.student.name, one.sent.submitted, one.filename) == (
+        name,
+        time.replace(second=0),
+        filename,
+    )
 
 
 PIECES = [
@@ -97,7 +105,7 @@ def test_a_damaged_inner_zip_harms_nobody_else(position, byte):
     archive = bytearray(zipped({"w/hw.py": "def f_example_1(x): 0"}))
     archive[position % len(archive)] = byte
     handins, _ = found_in({"a.zip": bytes(archive), "b.py": RIGHT})
-    assert sorted(one.student.key for one in handins) == ["a", "b"]
+    assert sorted(one.sent.student.key for one in handins) == ["a", "b"]
 
 
 @seeded

@@ -29,20 +29,24 @@ def test_packing_changes_nothing(tmp_path, lms):
     seen = set()
     for name, contents in forms.items():
         handins, unplaced = intake(write_download(tmp_path / name, contents))
-        assert ([(one.student.lms, one.problem) for one in handins], unplaced) == ([(lms, None)] * 2, [])
-        seen.add(frozenset((one.student.key, one.origin, one.submitted, one.late) for one in handins))
+        assert ([(one.sent.student.lms, one.problem) for one in handins], unplaced) == ([(lms, None)] * 2, [])
+        seen.add(
+            frozenset(
+                (one.sent.student.key, one.origin, one.sent.submitted, one.sent.late) for one in handins
+            )
+        )
     (only,) = seen
     assert len({key for key, *_ in only}) == 2
 
 
 def test_dated_plain_names_are_not_canvas_ids(tmp_path):
     handins, _ = intake(write_download(tmp_path / "c", {f"{n}_2026_11_hw.py": RIGHT for n in "ab"}))
-    assert [one.student.key for one in handins] == ["a_2026_11_hw", "b_2026_11_hw"]
+    assert [one.sent.student.key for one in handins] == ["a_2026_11_hw", "b_2026_11_hw"]
 
 
 def test_a_file_added_to_a_download_is_graded_too(tmp_path):
     handins, _ = intake(write_download(tmp_path / "c", LAYOUTS["canvas"] | {"emailed.py": RIGHT}))
-    assert {one.student.key for one in handins} == {"one_1", "anon_aB3x9", "emailed"}
+    assert {one.sent.student.key for one in handins} == {"one_1", "anon_aB3x9", "emailed"}
 
 
 @pytest.mark.parametrize("exercise", [None, "one-minimum"])
@@ -60,14 +64,14 @@ def test_a_later_upload_of_something_else_displaces_no_answer(tmp_path, exercise
 def test_times_that_cannot_be_read_are_not_guessed(tmp_path):
     files = {f"1-9 - S One - {day} mars 2026 914/hw.py": code for day, code in ((1, RIGHT), (2, PARTLY))}
     (handin,), _ = intake(write_download(tmp_path / "c", files))
-    assert (handin.submitted, handin.problem[0]) == (None, "needs-review")
+    assert (handin.sent.submitted, handin.problem[0]) == (None, "needs-review")
 
 
 def test_gradescope_keeps_zones_and_leading_zeros(tmp_path):
     index = gradescope_index({"submission_7": ("2026-03-01 13:14:05.123456000 -08:00", [("A", "007", "")])})
     files = {"submission_7/hw.py": RIGHT, "submission_metadata.yml": index}
     (handin,), _ = intake(write_download(tmp_path / "c", files))
-    assert handin.submitted == datetime(2026, 3, 1, 21, 14, 5, 123456, UTC)
-    assert handin.student.ids == {"sid": "007"}
+    assert handin.sent.submitted == datetime(2026, 3, 1, 21, 14, 5, 123456, UTC)
+    assert handin.sent.student.ids == {"sid": "007"}
     with pytest.raises(UserError, match="submission_metadata.yml is damaged"):
         intake(write_download(tmp_path / "c", files | {"submission_metadata.yml": "- ["}))

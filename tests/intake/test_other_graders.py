@@ -45,7 +45,7 @@ FORMS = {
 def test_nbgraders_folders(tmp_path, form):
     handins, unplaced = intake(write_download(tmp_path / form, FORMS[form]))
     time = datetime(2026, 3, 1, 21, 14, 5, tzinfo=UTC)
-    assert {one.student.key: (one.origin, one.submitted, one.helpers) for one in handins} == {
+    assert {one.sent.student.key: (one.origin, one.sent.submitted, one.helpers) for one in handins} == {
         "one": ("one/ps1/problem1.ipynb", time.replace(microsecond=123456), {}),
         "two": ("two/ps1/problem1.ipynb", time, {}),
         "four": ("four/ps1/problem1.ipynb", time, {}),
@@ -101,5 +101,5 @@ def test_otters_export_is_one_students_wherever_it_lies(tmp_path):
     canvas = write_download(tmp_path / "d.zip", {f"one_41_901_{stems[0]}.zip": otter_export(RIGHT)})
     for paths, keys in (([folder], stems), (folder.iterdir(), stems), ([canvas], ["one_41"])):
         handins, unplaced = intake(*paths)
-        assert (sorted(one.student.key for one in handins), unplaced) == (sorted(keys), [])
+        assert (sorted(one.sent.student.key for one in handins), unplaced) == (sorted(keys), [])
         assert all(one.filename == "hw.ipynb" and "data/a.csv" in one.helpers for one in handins)

@@ -31,7 +31,9 @@ def students(tmp_path):
         if roster:
             (tmp_path / "r.csv").write_text(roster, encoding="utf-8")
         handins, _ = intake(tmp_path / "d.zip", roster=roster and tmp_path / "r.csv")
-        return {one.student.key: (one.content.decode(), one.student.ids.get("email")) for one in handins}
+        return {
+            one.sent.student.key: (one.content.decode(), one.sent.student.ids.get("email")) for one in handins
+        }
 
     return read
 

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from grader.gradebook import Gradebook, Mark
 from grader.gradebook.groups import WRONG, group_among, is_taken_out, keys_of
-from grader.gradebook.policy import AttemptRule
 from grader.gradebook.records import Assignment, Change, Person, digest_of
 from grader.gradebook.task_marks import has_changed
+from grader.policy import AttemptRule
 from grader.results import SubmissionStatus, TaskResult, TaskStatus
 
 
