@@ -29,7 +29,7 @@ test-lowest:
 	$(LOWEST)/bin/uv pip compile --quiet --python $(LOWEST)/bin/python --resolution lowest-direct \
 		--extra cluster --extra tensorflow --output-file $(LOWEST)/lowest.txt pyproject.toml
 	$(LOWEST)/bin/uv pip install --quiet --python $(LOWEST)/bin/python --requirement $(LOWEST)/lowest.txt --editable . \
-		build hatchling hypothesis pexpect playwright pyte pytest-xdist scikit-learn scipy sympy
+		build hatchling hypothesis nbconvert pexpect playwright pyte pytest-xdist scikit-learn scipy sympy
 	$(LOWEST)/bin/grader verify --strict autodiff
 	$(LOWEST)/bin/pytest --numprocesses auto --dist loadfile --disable-warnings $(LOWEST_TESTS) \
 		--deselect tests/grading/test_as_python_would.py::test_marks_agree_with_a_real_kernel

@@ -1,6 +1,6 @@
 """Which of a course's files go where."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from grader.course import Course, Exercise
@@ -23,16 +23,6 @@ def public_paths(exercise: Exercise) -> list[Path]:
         return data
     own = (exercise.folder / name for name in ("exercise.toml", "lesson.py", "test_public.py", FINGERPRINTS))
     return [*shared_files(exercise.folder.parent.parent, "exercises"), *own, *data]
-
-
-def handout_course(course: Course, exercises: Sequence[Exercise]) -> Files:
-    files: Files = {}
-    for exercise in exercises:
-        if isinstance(exercise, NotebookExercise):
-            files |= {Path(name): content for name, content in exercise.handout_files().items()}
-        else:
-            files |= read_files(course.root, public_paths(exercise))
-    return files
 
 
 def read_files(root: Path, paths: Iterable[Path]) -> Files:

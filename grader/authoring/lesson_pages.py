@@ -4,6 +4,7 @@ It is run with its stubs unfilled. Then it is run with the solution's functions,
 experiments are all that is kept of that run. Fixed answers are never filled in.
 """
 
+import ast
 import re
 import subprocess
 from collections.abc import Iterator
@@ -15,17 +16,15 @@ from jupyter_client.manager import AsyncKernelManager
 from markupsafe import Markup
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
-from nbconvert import HTMLExporter
-from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode, v4
 
-from grader.authoring.folders import read_files, write_files
+from grader.authoring.folders import write_files
 from grader.authoring.model_solution import ModelSolution
 from grader.course import Exercise
 from grader.course.lesson import lesson_notebook
 from grader.course.notebooks.exercise import NotebookExercise
 from grader.errors import UserError
-from grader.reports.formulas import mathml
+from grader.reports.notebook_html import lesson_html
 from grader.source.outline import Outline
 from grader.templating import render
 
@@ -42,41 +41,37 @@ sys.dont_write_bytecode, sys.path[:0] = True, {folders!r}
 _solution = runpy.run_path({path!r})"""
 
 
-class _MathRenderer(IPythonRenderer):
-    """nbconvert's own leaves formulas to a script from the network."""
-
-    def block_math(self, body: str) -> str:
-        return str(mathml(body))
-
-    def inline_math(self, body: str) -> str:
-        return self.block_math(body).replace('display="block"', 'display="inline"', 1)
-
-    def latex_environment(self, name: str, body: str) -> str:
-        return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
-
-
 def lesson_page(exercise: Exercise) -> str:
     """Without the exercise's libraries the lesson cannot run, and the page has no figures."""
-    notebook, solution = lesson_notebook(exercise), ModelSolution(exercise)
-    pairs = [
-        pair for pair in _with_solved(solution, notebook.cells) if not CHECK_CELL.fullmatch(pair[0].source)
-    ]
-    notebook.cells = [cell for cell, _ in pairs]
+    solution = ModelSolution(exercise)
+    pairs = _with_solved(solution, lesson_notebook(exercise).cells)
+    shown = [(cell, solved) for cell, solved in pairs if not CHECK_CELL.fullmatch(cell.source)]
     if not exercise.unavailable:
-        runs = [(cell, solved) for cell, solved in pairs if solved and not PRACTICE.match(cell.source)]
-        second_run = [_code(source) for source in ("%reset -f", *(solved for _, solved in runs))]
-        has_experiments = EXPERIMENT in exercise.starter_code
-        _run(exercise, [*(cell for cell, _ in runs), *(second_run if has_experiments else ())])
-        fixed = {name for each in solution.fixed_answers for name in each.statement.binds}
-        fixed &= set(exercise.answer_names)
-        for (cell, _), solved_cell in zip(runs, second_run[1:], strict=True):
-            reads = (statement.names.reads for statement in Outline.of(cell.source).statements)
-            is_secret = NO_PREVIEW in cell.source or not all(map(fixed.isdisjoint, reads))
-            _tidy(cell, [] if is_secret else list(filter(_is_figure, solved_cell.outputs)), exercise)
-    markdown = MarkdownWithMath(renderer=_MathRenderer(escape=False, exclude_anchor_links=True))
-    exporter = HTMLExporter(template_name="basic", filters={"markdown2html": markdown.render})  # type: ignore[no-untyped-call]
-    body, _ = exporter.from_notebook_node(notebook)
+        _add_outputs(
+            solution, [(c, solved) for c, solved in shown if solved and not PRACTICE.match(c.source)]
+        )
+    body = lesson_html([cell for cell, _ in shown], _data(exercise))
     return render("handout/lesson.html", title=exercise.title, name=exercise.name, body=body)
+
+
+def _add_outputs(solution: ModelSolution, pairs: list[tuple[NotebookNode, str]]) -> None:
+    exercise, cells = solution.exercise, [cell for cell, _ in pairs]
+    previews = [_code(_without_figures(solved)) for _, solved in pairs]
+    _run(exercise, [*cells, _code("%reset -f"), *previews] if EXPERIMENT in exercise.starter_code else cells)
+    fixed = {name for each in solution.fixed_answers for name in each.statement.binds}
+    fixed &= set(exercise.answer_names)
+    for cell, preview in zip(cells, previews, strict=True):
+        reads = (statement.names.reads for statement in Outline.of(cell.source).statements)
+        is_secret = NO_PREVIEW in cell.source or not all(map(fixed.isdisjoint, reads))
+        _tidy(cell, [] if is_secret else list(filter(_is_figure, preview.outputs)), exercise)
+
+
+def _without_figures(code: str) -> str:
+    """The first run has drawn those of a cell with no experiment, and drawing is most of the time."""
+    for statement in () if EXPERIMENT in code else Outline.of(code).statements:
+        if isinstance(statement.node, ast.Expr) and statement.source.startswith("plots."):
+            code = code.replace(statement.source, "pass")
+    return code
 
 
 def _with_solved(solution: ModelSolution, cells: list[NotebookNode]) -> Iterator[tuple[NotebookNode, str]]:
@@ -96,6 +91,10 @@ def _with_solved(solution: ModelSolution, cells: list[NotebookNode]) -> Iterator
         names = Outline.of(code).bound.intersection(exercise.task_names) - solution.fixed_tasks
         filled = "".join(f"\n{name} = _solution[{name!r}]" for name in names)
         yield cell, code + (filled and load + filled)
+
+
+def _data(exercise: Exercise) -> dict[str, bytes]:
+    return {name: (exercise.folder / name).read_bytes() for name in exercise.data}
 
 
 def _code(source: str) -> NotebookNode:
@@ -131,7 +130,7 @@ def _run(exercise: Exercise, cells: list[NotebookNode]) -> None:
     client = NotebookClient(notebook, km=kernel, timeout=CELL_SECONDS)
     with TemporaryDirectory() as scratch:
         (folder := Path(scratch, "lesson")).mkdir()  # its data may be one folder up
-        write_files(folder, read_files(exercise.folder, (exercise.folder / name for name in exercise.data)))
+        write_files(folder, {Path(name): content for name, content in _data(exercise).items()})
         try:
             client.execute(cwd=str(folder), cleanup_kc=True, stderr=subprocess.DEVNULL)
         except CellExecutionError as error:

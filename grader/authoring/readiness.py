@@ -12,6 +12,7 @@ from grader.course.notebooks.exercise import NotebookExercise
 from grader.errors import UserError
 from grader.grading.grader import Grader
 from grader.judge.fingerprints import is_current
+from grader.source.outline import lesson_outline
 
 
 def make_ready(judge: Grader, exercises: Sequence[Exercise]) -> None:
@@ -20,13 +21,21 @@ def make_ready(judge: Grader, exercises: Sequence[Exercise]) -> None:
         if isinstance(exercise, NotebookExercise):
             _refuse(check_blank(judge, exercise))
         else:
-            _refuse(unusable_files(exercise))
-            if not exercise.unavailable:
-                refresh_fingerprints(exercise)
-                _refuse(check_stubs(judge, exercise))
-            elif not is_current(exercise):
-                raise UserError(f"Its fingerprints must be recorded again. {exercise.unavailable}")
+            _make_folder_ready(judge, exercise)
         _refuse(check_leaks(exercise))
+
+
+def _make_folder_ready(judge: Grader, exercise: Exercise) -> None:
+    _refuse(unusable_files(exercise))
+    if exercise.unavailable:
+        if not is_current(exercise):
+            raise UserError(f"Its fingerprints must be recorded again. {exercise.unavailable}")
+        return
+    refresh_fingerprints(exercise)
+    # A bare stub gives nothing away, and running it may mean loading TensorFlow.
+    given = lesson_outline(exercise).definitions
+    if not all(name in given and given[name].is_stub for name in exercise.task_names):
+        _refuse(check_stubs(judge, exercise))
 
 
 def _refuse(findings: Iterable[Finding]) -> None:

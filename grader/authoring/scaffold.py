@@ -2,9 +2,10 @@
 
 import re
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 
-from grader.authoring.folders import Files, shared_files, write_files
+from grader.authoring.folders import Files, read_files, shared_files, write_files
 from grader.bundle import TEMPLATES
 from grader.course import Exercise, load_course
 from grader.course.loading import NOTEBOOKS
@@ -29,16 +30,9 @@ def add_exercise(target: Path, exercise_id: str | None, copy_of: str | None) -> 
         return target.stem, [_write_notebook(source, target)]
 
     exercise_id = exercise_id or (original.id if original else "example")
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", exercise_id):
-        raise UserError(
-            f"{exercise_id!r} cannot be an id. Use up to 60 lower-case letters, digits and hyphens."
-        )
-    if target.exists() and not target.is_dir():
-        raise UserError(f"{target} is a file. Name a folder for the course.")
     has_folders = any(target.glob("exercises/[!._]*/"))
     existing = load_course(target).exercises if has_folders else load_notebooks(target)
-    if exercise_id in (exercise.id for exercise in existing):
-        raise UserError(f"{target} has an exercise {exercise_id!r} already. Give another id with --exercise.")
+    _check_place(target, exercise_id, existing)
     home = target / NOTEBOOKS if has_folders or not existing else existing[-1].folder
     if source:
         return exercise_id, [_write_notebook(source, home / f"{exercise_id}.py")]
@@ -47,10 +41,7 @@ def add_exercise(target: Path, exercise_id: str | None, copy_of: str | None) -> 
         raise UserError(
             f"Move the notebooks in {home} to {target / NOTEBOOKS} first, or name another folder."
         )
-
-    numbers = (re.match(r"\d+", exercise.name) for exercise in existing)
-    number = max((int(found[0]) for found in numbers if found), default=0) + 1
-    name = f"{number:02}_{exercise_id.replace('-', '_')}"
+    name = f"{_next_number(existing):02}_{exercise_id.replace('-', '_')}"
     public, private = target / "exercises" / name, target / "solutions" / name
     if private.exists():
         raise UserError(f"{private} is in the way. Move it, or give another id with --exercise.")
@@ -59,6 +50,22 @@ def add_exercise(target: Path, exercise_id: str | None, copy_of: str | None) -> 
         files[Path("solutions", "course.toml")] = SETTINGS.format(seed=secrets.randbits(48)).encode()
     write_files(target, {path: content for path, content in files.items() if not (target / path).exists()})
     return exercise_id, [public, private]
+
+
+def _check_place(course: Path, exercise_id: str, existing: Sequence[Exercise]) -> None:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", exercise_id):
+        raise UserError(
+            f"{exercise_id!r} cannot be an id. Use up to 60 lower-case letters, digits and hyphens."
+        )
+    if course.is_file():
+        raise UserError(f"{course} is a file. Name a folder for the course.")
+    if exercise_id in (exercise.id for exercise in existing):
+        raise UserError(f"{course} has an exercise {exercise_id!r} already. Give another id with --exercise.")
+
+
+def _next_number(existing: Sequence[Exercise]) -> int:
+    numbers = (re.match(r"\d+", exercise.name) for exercise in existing)
+    return max((int(found[0]) for found in numbers if found), default=0) + 1
 
 
 def _write_notebook(source: Path, path: Path) -> Path:
@@ -77,9 +84,7 @@ def _write_notebook(source: Path, path: Path) -> Path:
 
 def _copy(original: Exercise, exercise_id: str, name: str) -> Files:
     root = original.folder.parent.parent
-    files = {
-        path.relative_to(root): path.read_bytes() for path in shared_files(root, "exercises", "solutions")
-    }
+    files = read_files(root, shared_files(root, "exercises", "solutions"))
     for folder in (original.folder, original.private_folder):
         for path in whole_folder(folder):
             if path.name != FINGERPRINTS:

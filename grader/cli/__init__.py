@@ -4,19 +4,34 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Iterator
+from importlib import import_module
 
 import click
 
-from grader.cli import adjusting, authoring, demo, exporting, learning, marking, teaching
 from grader.errors import GraderFault, UserError
 from grader.text import printable
 
 INTERRUPTED = 130
+# In the order of `--help`. The learner's come first, so that they never wait for the others to load.
+MODULES = ("learning", "demo", "teaching", "adjusting", "marking", "exporting", "authoring")
+
+
+def _commands() -> Iterator[click.Command]:
+    for module in MODULES:
+        yield from import_module(f"grader.cli.{module}").app.commands.values()
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)  # the learner's first, then the instructor's, then the author's
+        return [command.name for command in _commands() if command.name]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for command in _commands():
+            self.add_command(command)  # click suggests one of these for a misspelt name
+            if command.name == cmd_name:
+                return command
+        return None
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -25,9 +40,7 @@ class Commands(click.Group):
             sys.exit(INTERRUPTED)
 
 
-app = Commands(help="Learn gradient descent, or grade a class that is learning it.")
-for module in (learning, demo, teaching, adjusting, marking, exporting, authoring):
-    app.commands.update(module.app.commands)
+app = Commands(help="Grade Python notebooks, or learn gradient descent.")
 
 
 def main() -> None:
@@ -44,7 +57,8 @@ def main() -> None:
     try:
         app(prog_name="grader", max_content_width=110)
     except (UserError, GraderFault, OSError) as error:
-        about_file = isinstance(error, OSError) and error.filename
-        text = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and about_file else error
-        print(f"grader: {printable(str(text))}", file=sys.stderr)
+        text = str(error)
+        if isinstance(error, OSError) and error.filename:
+            text = f"{error.filename}: {error.strerror}."
+        print(f"grader: {printable(text)}", file=sys.stderr)
         sys.exit(2)

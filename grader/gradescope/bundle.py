@@ -12,6 +12,7 @@ from grader.authoring.folders import refuse_inside_course
 from grader.authoring.model_solution import ModelSolution
 from grader.authoring.notebook_checks import check_solution
 from grader.authoring.readiness import make_ready
+from grader.authoring.soundness import check_right_answers
 from grader.authoring.wheel import WHEEL_NAME, extra_requirements, learner_wheel, own_requirements, zipped
 from grader.course import Course, Exercise, Task
 from grader.course.graded_with import installed_versions
@@ -37,6 +38,8 @@ def build_autograder(
             raise UserError(exercise.unavailable)
     with Grader(confinement_for_own_work(course)) as judge:
         make_ready(judge, exercises)
+        for exercise in exercises:
+            _refuse_if_solution_fails(judge, exercise)
         by_hand = {exercise.id: _by_hand(judge, exercise) for exercise in exercises}
     context = {
         "wheel": WHEEL_NAME,
@@ -58,11 +61,18 @@ def build_autograder(
     ]
 
 
+def _refuse_if_solution_fails(judge: Grader, exercise: Exercise) -> None:
+    if isinstance(exercise, NotebookExercise):
+        findings = check_solution(judge, exercise)
+    else:
+        findings = check_right_answers(judge, exercise)
+    if failure := next((each for each in findings if each.broken), None):
+        raise UserError("\n".join((str(failure), *failure.details)))
+
+
 def _by_hand(judge: Grader, exercise: Exercise) -> list[str]:
     if not isinstance(exercise, NotebookExercise):
         return []
-    if failure := next((each for each in check_solution(judge, exercise) if each.broken), None):
-        raise UserError("\n".join((str(failure), *failure.details)))
     untested = [question.name for question in exercise.assignment.questions if not question.tests]
     return [*untested, *judge.notebook_key(exercise).by_hand]
 

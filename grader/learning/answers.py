@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -40,12 +40,20 @@ class AnswerFile:
         """Whether there is work in it, which can be told without running it."""
         if isinstance(self.content, Ungradable):
             return True
-        if not is_untouched(Outline(self.content.cells), self.exercise):
+        # Most lessons have not been opened, and need not be compiled to see that.
+        is_as_given = _lines(cell.source for cell in self.content.cells) == _lines(
+            [self.exercise.starter_code]
+        )
+        if not (is_as_given or is_untouched(Outline(self.content.cells), self.exercise)):
             return True
         # Only a notebook exercise has questions that are answered in words.
         return isinstance(self.exercise, NotebookExercise) and is_own_text(
             text_of(self.content), self.exercise
         )
+
+
+def _lines(sources: Iterable[str]) -> list[str]:
+    return [line for source in sources for line in source.split("\n") if line[:1] not in ("", "#")]
 
 
 def read_own_file(path: Path) -> Submission | Ungradable:

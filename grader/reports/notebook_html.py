@@ -1,4 +1,4 @@
-"""A hand-in's cells and saved outputs, as its author saw them. It needs the style sheet notebook.css."""
+"""A notebook's cells and saved outputs, as its author saw them. It needs the style sheet notebook.css."""
 
 import json
 import re
@@ -71,6 +71,13 @@ def notebook_html(upload: Upload, places: Collection[Place] = ()) -> Markup:
     return _html(upload, None, places)
 
 
+def lesson_html(cells: Sequence[Mapping[str, Any]], files: Mapping[str, bytes]) -> Markup:
+    """A course's own notebook, whose links and interactive outputs work."""
+    page = _NotebookView(files, (), trusted=True)
+    saved = enumerate(msgspec.convert(cells, list[_SavedCell]), start=1)
+    return Markup(render("notebook.html", cells=[page.cell(cell, at) for at, cell in saved], notice=""))
+
+
 def answer_html(upload: Upload, written: WrittenAnswer) -> Markup:
     return _html(upload, written.cells, ())
 
@@ -105,9 +112,9 @@ def _saved_cells(upload: Upload) -> Mapping[int | None, _SavedCell]:
 
 
 class _NotebookView:
-    def __init__(self, files: Mapping[str, bytes], places: Collection[Place]) -> None:
+    def __init__(self, files: Mapping[str, bytes], places: Collection[Place], trusted: bool = False) -> None:
         self._places = places
-        self._rich = RichText()
+        self._rich = RichText(trusted)
         self._deadline = time.thread_time() + CPU_SECONDS
         self._room = PAGE_CHARACTERS
         self._files = {
@@ -161,9 +168,11 @@ class _NotebookView:
             is_error = output.traceback or output.name == "stderr"
             text = "\n".join(output.traceback) or _text(output.text)
             return "printed stderr" if is_error else "printed", _printed(text)
+        saved = _text(data.get("text/html"))
+        if saved and self._rich.trusted:
+            return "prose", Markup(saved)
         if address := _picture(data):
             return "picture", self._rich.picture(address)
-        saved = _text(data.get("text/html"))
         # scikit-learn's diagrams are only a jumble without their own style sheet.
         if "sk-text-repr-fallback" not in saved and (html := self._rich.html(saved, self._files)):
             return "prose", html

@@ -71,9 +71,13 @@ _SVG_NAMESPACE = 'xmlns="http://www.w3.org/2000/svg"'
 
 
 class RichText:
-    """Renders the pieces of one page, which share their macros and their room for pictures."""
+    """Renders the pieces of one page, which share their macros and their room for pictures.
 
-    def __init__(self) -> None:
+    A course's author is `trusted`: their links work, and their pictures may be on the web.
+    """
+
+    def __init__(self, trusted: bool = False) -> None:
+        self.trusted = trusted
         self._macros = Macros()
         self._embedded: dict[str, str] = {}
         self._room = PICTURE_CHARACTERS
@@ -137,7 +141,7 @@ class RichText:
             if attribute != "src":
                 return value
             name = unquote(value).removeprefix("./")
-            address = self._embedded.get(name) or pictures.get(name)
+            address = self._embedded.get(name) or pictures.get(name) or self.trusted and value
             return self._fitted(address) if address else _label(f"Picture not handed in: {name[:70]}")
 
         if len(html) > LONGEST_HTML or _is_too_deep(html):
@@ -149,11 +153,11 @@ class RichText:
             attributes=_ATTRIBUTES,
             attribute_filter=local,
             filter_style_properties=_STYLES,
-            url_schemes={"attachment", "file", "http", "https"},
+            url_schemes={"attachment", "file", "http", "https", "mailto"},
             link_rel=None,
         )
-        # A link shows its address, and goes nowhere.
-        return Markup(re.sub(r'(<a(?: \w+="[^"]*")*?) href=', r"\1 title=", clean))
+        # A student's link shows its address, and goes nowhere.
+        return Markup(clean if self.trusted else re.sub(r'(<a(?: \w+="[^"]*")*?) href=', r"\1 title=", clean))
 
 
 @lru_cache(maxsize=64)

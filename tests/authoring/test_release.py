@@ -1,7 +1,6 @@
 """`grader release`, from an installed wheel, and its handout as a student installs it."""
 
 import json
-import os
 import platform
 import re
 import shutil
@@ -12,7 +11,6 @@ import pytest
 from helpers.commands import COURSE, run_grader, solution_of
 from helpers.installing import install_checkout, install_wheel
 from helpers.newton_course import PRIVATE, PUBLIC, newton_answer, newton_course, newton_files
-from jupyter_core.paths import jupyter_path
 
 from grader.course import load_course
 from grader.course.graded_with import GRADED_WITH, version_notice
@@ -23,10 +21,8 @@ NAME = "02_one_minimum"
 @pytest.fixture(scope="module")
 def handout(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
-    # The environment borrows this one's libraries, so it needs their data too: nbconvert's templates.
-    data = {"JUPYTER_PATH": os.pathsep.join(jupyter_path())}
     arguments = ("release", "--exercise", "one-minimum", "--exercise", "stochastic", "--out", "out")
-    done = install_checkout(folder).grader(*arguments, cwd=folder, env=data)
+    done = install_checkout(folder).grader(*arguments, cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder / "out"
 
@@ -154,6 +150,25 @@ def test_twice(learner, reference):
     assert checked("'linear'")["message"].startswith("Only the hidden tests")
     assert checked("None")["status"] == "failed"
     assert checked("'linear'", "--course", course)["mistake"] == "slow"
+
+
+def test_a_page_keeps_the_authors_links_pictures_and_html(tmp_path):
+    lesson = f"""{newton_files()[f"{PUBLIC}/lesson.py"]}
+# %% [markdown]
+# [More](https://example.org/more) ![A sketch](sketch.png)
+
+# %%
+from IPython.display import HTML
+HTML('<input type="range">')
+"""
+    changes = [(f"{PUBLIC}/exercise.toml", "\n\n", '\ndata = ["sketch.png"]\n')]
+    extra = {f"{PUBLIC}/lesson.py": lesson, f"{PUBLIC}/sketch.png": "png"}
+    done = run_grader("release", "--out", tmp_path / "out", cwd=newton_course(tmp_path / "c", changes, extra))
+    assert done.returncode == 0, done.stderr
+    [page] = (path.read_text(encoding="utf-8") for path in tmp_path.glob("out/lessons/*.html"))
+    assert 'href="https://example.org/more"' in page
+    assert 'src="data:image/png;base64,cG5n"' in page
+    assert '<input type="range">' in page
 
 
 @pytest.mark.parametrize(
