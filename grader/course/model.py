@@ -109,7 +109,7 @@ class Exercise:
         paths = [*self.source_files(), self.folder / FINGERPRINTS]
         return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths if path.is_file()}
 
-    @property
+    @cached_property
     def private_folder(self) -> Path:
         return self.folder.parent.parent / "solutions" / self.folder.name
 
@@ -126,7 +126,7 @@ class Exercise:
     def solution(self) -> Path:
         return self.private_folder / "solution.py"
 
-    @property
+    @cached_property
     def has_solutions(self) -> bool:
         """False in a handout. In a full course, a missing private file is a fault and not a handout."""
         return self.private_folder.parent.is_dir()

@@ -1,9 +1,7 @@
 """A submission's names as a test sees them: data as copies, and anything else as handles."""
 
 import inspect
-import signal
 import sys
-import threading
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +10,7 @@ from typing import Any, NoReturn, Protocol
 
 from grader.errors import GraderFault
 from grader.judge.budget import Budget
+from grader.judge.cpu_limit import cpu_limit
 from grader.judge.lending import Lender, is_plain
 from grader.limits import LIBRARY_SECONDS, OUTPUT_CAP, Limits, Stop
 from grader.protocol.calls import Ask, Call, Extras, Outcome, Parcel
@@ -142,7 +141,7 @@ class Remote:
         self._begin(budget, permitted, seed)
         vars(inspect)["getsource"] = _source
         try:
-            with _cpu_limit(2 * self._seconds, lambda: self.stop(Stop.CPU)):
+            with cpu_limit(2 * self._seconds, lambda: self.stop(Stop.CPU)):
                 if seed:
                     randomness.seed()
                     self._generators = randomness.GeneratorWatch()
@@ -390,18 +389,3 @@ def _label(operation: str, operands: tuple[Any, ...]) -> str:
 def _source(value: Any) -> str:
     """`inspect.getsource`, which would otherwise look for a file in the judge."""
     return str(handles.operate("source", value)) if handles.is_handle(value) else _getsource(value)
-
-
-@contextmanager
-def _cpu_limit(seconds: float, stop: Callable[[], None]) -> Iterator[None]:
-    """On the judge itself, where a test works on values that the learner's code chose."""
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    handler = signal.signal(signal.SIGPROF, lambda number, frame: stop())
-    signal.setitimer(signal.ITIMER_PROF, seconds, 1)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, handler)

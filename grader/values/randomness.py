@@ -4,6 +4,7 @@ import ctypes
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from grader.values.kinds import kind_named, loaded
 State = dict[str, Any]
 _PYTHON: Any = vars(random)["_inst"]
 _NUMPY: Any = vars(np.random.mtrand)["_rand"]
+_as_seeded: State = {}
 
 
 def _torch() -> Any:
@@ -20,41 +22,52 @@ def _torch() -> Any:
 
 
 def seed() -> None:
+    if _look() == _as_seeded:
+        return
     random.seed(0)
     np.random.seed(0)
     if torch := _torch():
         torch.manual_seed(0)
+    _as_seeded.update(_look())
 
 
 def restore(state: State) -> None:
+    """To a state that came from the other process."""
+    if "numpy" in state:
+        kind_named("random state").build(state["numpy"])  # which checks it
+    _put(state)
+
+
+def _put(state: State) -> None:
     if "random" in state:
         random.setstate(state["random"])
     if "numpy" in state:
-        kind_named("random state").build(state["numpy"])  # which checks it
         np.random.set_state(state["numpy"])
     if "torch" in state and (torch := _torch()):
         torch.set_state(loaded("torch").tensor(state["torch"]))
 
 
-def _memory(generator: object) -> bytes:
+@lru_cache(maxsize=8)
+def _memory(generator: object) -> ctypes.Array[ctypes.c_char]:
     """Asking a generator for its state takes longer than a call of the other process. This does not."""
     header = object.__basicsize__
-    return ctypes.string_at(id(generator) + header, type(generator).__basicsize__ - header)
+    return (ctypes.c_char * (type(generator).__basicsize__ - header)).from_address(id(generator) + header)
+
+
+def _look() -> State:
+    torch = _torch()
+    return {
+        "random": (_memory(_PYTHON).raw, _PYTHON.gauss_next),
+        "numpy": (_memory(_NUMPY).raw, _memory(_NUMPY._bit_generator).raw),
+        "torch": torch and torch.get_state().numpy().tobytes(),
+    }
 
 
 class GeneratorWatch:
     """Tells which generators have been used or seeded."""
 
     def __init__(self) -> None:
-        self._seen = self._look()
-
-    def _look(self) -> State:
-        torch = _torch()
-        return {
-            "random": (_memory(_PYTHON), _PYTHON.gauss_next),
-            "numpy": (_memory(_NUMPY), _memory(_NUMPY._bit_generator)),
-            "torch": torch and torch.get_state().numpy().tobytes(),
-        }
+        self._seen = _look()
 
     def forget(self) -> None:
         """From now on, all of them count as changed."""
@@ -62,7 +75,7 @@ class GeneratorWatch:
 
     def changes(self) -> State:
         """The states that differ from when the watch began."""
-        now = self._look()
+        now = _look()
         if now == self._seen:
             return {}
         return _state([name for name in now if self._seen[name] and now[name] != self._seen[name]])
@@ -87,7 +100,7 @@ def undisturbed() -> Iterator[None]:
         yield
     finally:
         vars(np.random.bit_generator)["randbits"] = unseeded
-        restore(before)
+        _put(before)
 
 
 def seed_new_generators() -> None:

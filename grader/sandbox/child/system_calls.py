@@ -13,6 +13,7 @@ import socket
 import tempfile
 import termios
 from collections.abc import Callable
+from contextlib import suppress
 
 import pyseccomp as seccomp
 
@@ -50,6 +51,9 @@ def _number(name: str) -> int:
 
 def _compile() -> bytes:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    # As it takes a filter, the kernel runs it for every system call, which a tree makes quicker than a list.
+    with suppress(OSError):  # libseccomp 2.4 makes none
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)
 
     def allow(name: str, *conditions: object) -> None:
         rules.add_rule(seccomp.ALLOW, _number(name), *conditions)
