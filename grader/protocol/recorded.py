@@ -15,6 +15,7 @@ import numpy as np
 from grader.protocol.calls import MAX_PATH_POINTS
 
 LIBRARIES = {"np": "numpy", "math": "math", "anp": "autograd.numpy", "tf": "tensorflow"}
+_BEFORE_A_DOT = re.compile(r"(\w+)\.")
 
 
 class TooManyCalls(BaseException):
@@ -23,7 +24,7 @@ class TooManyCalls(BaseException):
 
 @lru_cache(maxsize=512)
 def _compiled(source: str) -> tuple[CodeType, dict[str, object]]:
-    named = set(re.findall(r"(\w+)\.", source))
+    named = set(_BEFORE_A_DOT.findall(source))
     modules = {alias: importlib.import_module(name) for alias, name in LIBRARIES.items() if alias in named}
     return compile(source.strip(), "<given function>", "eval"), dict(modules)
 

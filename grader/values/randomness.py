@@ -2,7 +2,7 @@
 
 import ctypes
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -15,6 +15,11 @@ State = dict[str, Any]
 _PYTHON: Any = vars(random)["_inst"]
 _NUMPY: Any = vars(np.random.mtrand)["_rand"]
 _as_seeded: State = {}
+_SEEDERS: dict[str, Callable[[int], object]] = {
+    "random": random.seed,
+    "numpy": np.random.seed,
+    "torch": lambda number: _torch().manual_seed(number),
+}
 
 
 def _torch() -> Any:
@@ -22,13 +27,10 @@ def _torch() -> Any:
 
 
 def seed() -> None:
-    if _look() == _as_seeded:
-        return
-    random.seed(0)
-    np.random.seed(0)
-    if torch := _torch():
-        torch.manual_seed(0)
-    _as_seeded.update(_look())
+    if (now := _look()) != _as_seeded:
+        for name in (name for name in now if now[name] and now[name] != _as_seeded.get(name)):
+            _SEEDERS[name](0)
+        _as_seeded.update(_look())
 
 
 def restore(state: State) -> None:

@@ -20,7 +20,7 @@ class Bindings:
         self.finished: dict[str, int] = {}
         self._seen: dict[str, Any] = {}
         self._stubs = {name: _stub(name) for name in request.stubs}
-        self._useful = {name for name, value in vars(builtins).items() if callable(value)}
+        self._useful: set[str] = set()
         self._imported: dict[str, Any] = {}
         self._set_aside: dict[str, Any] = {}
         names.update(self._stubs)
@@ -69,8 +69,11 @@ class Bindings:
                 self._useful.add(name)
                 self.shadowed.pop(name, None)
                 self._imported |= {name: value} if imports else {}
-            elif name in self._useful and value is not self._imported.get(name, self):
+            elif self._was_useful(name) and value is not self._imported.get(name, self):
                 self.shadowed.setdefault(name, position)
+
+    def _was_useful(self, name: str) -> bool:
+        return name in self._useful or callable(vars(builtins).get(name))
 
 
 def _stub(name: str) -> Function:

@@ -109,7 +109,6 @@ def run(requests: int, replies: int) -> NoReturn:
         sys.stdin = io.StringIO()
         sys.stdout = sys.stderr = runner.output
         randomness.seed()
-        randomness.seed_new_generators()
         runner.send(Ready())
         runner.serve()
     finally:
