@@ -86,7 +86,7 @@ class Remote:
     def __init__(self, subject: Subject, name: str = "", observes_reading: bool = False) -> None:
         self.subject, self.name, self._observes_reading = subject, name, observes_reading
         self.seconds: float | None = None  # for one test as a whole, if not the usual
-        self.requests = 0  # that could run the learner's code, or tell it something
+        self.requests = 0  # times that the learner's code may have run, or was told something
         self.observations: list[Observation] = []
         self.used: frozenset[str] = frozenset()
         # Asked before each call, with its key, what is called and the arguments.
@@ -158,10 +158,12 @@ class Remote:
     def _catch_up(self) -> None:
         """With what the submission's statements have drawn or changed since the last test."""
         link = self._current()
+        has_moved_on = link.is_new or link.process.requests != link.last_request
+        self.requests += has_moved_on or self.budget.patch is not None
         if link.is_new or link.generators.changes():
             link.generators = randomness.GeneratorWatch()
             link.operate("generators")
-        elif link.process.requests != link.last_request:
+        elif has_moved_on:
             link.operate("nothing")
 
     def _begin(self, budget: Budget, permitted: frozenset[str] | None, seed: bool) -> None:

@@ -11,7 +11,7 @@ POPULAR = {
     "matplotlib": ("matplotlib.pyplot",),
     "pylab": ("matplotlib.pyplot",),
     "autograd": ("autograd", "autograd.numpy"),
-    "pandas": ("pandas",),
+    "pandas": ("pandas", "pandas.core.reshape.reshape", "grader.values.frames"),
     "scipy": ("scipy.optimize",),
     "sklearn": ("sklearn.linear_model", "sklearn.metrics", "sklearn.model_selection", "sklearn.datasets"),
     "seaborn": ("matplotlib.pyplot", "seaborn"),

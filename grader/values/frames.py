@@ -24,9 +24,21 @@ def _frame_parts(frame: Any) -> list[Any]:
 
 def _contents(table: Any) -> list[Any]:
     """From pandas's own blocks: going through the columns takes ten times as long."""
-    blocks = table._mgr.blocks
-    name = table.name if table.ndim == 1 else None
-    return [name, *table.axes, *((block.mgr_locs.as_array.tobytes(), block.values) for block in blocks)]
+    blocks = ((block.mgr_locs.as_array.tobytes(), _entries(block.values)) for block in table._mgr.blocks)
+    return [table.name if table.ndim == 1 else None, *map(_labels, table.axes), *blocks]
+
+
+def _labels(index: Any) -> Any:
+    if type(index) is pd.RangeIndex:
+        return index.start, index.stop, index.step, index.name
+    return (_entries(index._values), index.name) if type(index) is pd.Index else index
+
+
+def _entries(values: Any) -> Any:
+    """Each text remembers its hash, so a column of them need not be read again."""
+    if type(values) is pd.arrays.StringArray:
+        return hash(tuple(values._ndarray.tolist())), values.dtype.na_value is pd.NA
+    return values
 
 
 def _frame(index: Any, columns: Any, values: Any) -> Any:

@@ -208,6 +208,7 @@ KINDS = [
     ),
     Kind("type", type, lambda cls: [type_name(cls)], _type_named),
     Kind("dtype", np.dtype, fields("str"), dtype_named),
+    Kind("float64", np.float64, lambda value: [float.__float__(value)], lambda v: np.float64(float(v))),
     Kind("scalar", np.generic, lambda scalar: [np.asarray(scalar)], itemgetter(())),
     Kind(
         "random",

@@ -55,7 +55,8 @@ class Scope(dict[str, Any]):
                 self.pop(name, None)
         self._around, self._is_copied, self._is_hidden = around, is_copied, False
         self._before = dict(self.items()) if test.is_isolated else None
-        self._fetched, self.taken, self._reads = {}, set(), test.reads
+        self._fetched = {name: each for name, each in self._fetched.items() if name in test.reads}
+        self.taken, self._reads = set(), test.reads
         self._may_patch = test.may_patch or any("__main__" in each.imports for each in test.statements)
 
     def set_hidden(self, is_hidden: bool) -> None:
@@ -164,10 +165,12 @@ class Scope(dict[str, Any]):
         when, value = self._fetched.get(name, (None, None))
         # Only a function that names it can give it another value. A shared copy follows other changes.
         may_change = name in self._rebound or (name in self._read_by_functions and not is_handle(value))
-        if when is None or (when != self.remote.requests and (may_change or self._may_patch)):
+        is_settled = name in self.taken and not (may_change or self._may_patch)
+        if when is None or (when != self.remote.requests and not is_settled):
+            self._fetched.pop(name, None)
             value = self.remote.get(name)
             self._fetched[name] = self.remote.requests, value
-            self.taken.add(name)
+        self.taken.add(name)
         return value
 
     def _supply(self, nodes: list[ast.stmt]) -> dict[str, Any]:
