@@ -160,4 +160,4 @@ def undo(number: int | None, out: Path) -> None:
         take_edited_grades(book)
         with teaching(book, may_change_course=True):
             done = changes.undo(book, number or changes.latest_change(book), author())
-    print_summary(refresh(out), done, out, sys.stdout)
+    print_summary(refresh(out), done.summary, out, sys.stdout)

@@ -1,7 +1,7 @@
 """Says which exercises a download is for, so that a wrong upload cannot touch another week's mark."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 
 from grader.gradebook.records import Attempt, Filing
@@ -21,9 +21,7 @@ class Past:
         self._placed: dict[str, list[Attempt]] = defaultdict(list)
         self._homes: dict[str, set[str]] = defaultdict(set)  # exercises, by the LMS's assignment
         # To grade the same download again settles nothing.
-        self._unsure = {
-            (one.source, one.origin, one.content, one.senders) for one in attempts if one.is_unsure
-        }
+        self._unsure = {_arrival(one) for one in attempts if one.is_unsure}
         for one in (one for one in attempts if not one.is_unsure):
             if one.filing is not Filing.EXTRA and (label := _lms_assignment(one)):
                 self._homes[label].add(one.exercise)
@@ -63,9 +61,7 @@ class Past:
             for one in found
         )
         if is_own or self.is_repeated(exercise, found):
-            return [
-                one for one in found if (one.source, one.origin, one.content, one.senders) in self._unsure
-            ]
+            return [one for one in found if _arrival(one) in self._unsure and not _number(one)]
         people = {label for one in earlier for label in _labels(one)}
         same = {(label, one.content) for one in earlier for label in _labels(one)}
         return [
@@ -73,6 +69,33 @@ class Past:
             for one in found
             if _labels(one) & people and not any((label, one.content) in same for label in _labels(one))
         ]
+
+    def doubtfully_dated(self, exercise: str, found: Sequence[Attempt]) -> Iterator[tuple[Attempt, Attempt]]:
+        """Moodle's changed work that only a file's date puts in order, each with the student's latest.
+
+        Copying a download can renew its dates. They are believed if its unchanged files have kept theirs,
+        or if they agree with the number of students, which only grows.
+        """
+        earlier = [one for one in self._placed[exercise] if _number(one)]
+        first_dates = {(_number(one), one.content): one.order for one in reversed(earlier)}
+        latest = {_number(one): one for one in sorted(earlier, key=lambda one: one.order)}
+        kept = [
+            first_dates[key] == one.order
+            for one in found
+            if (key := (_number(one), one.content)) in first_dates
+        ]
+        are_kept, has_grown = kept and all(kept), set(map(_number, found)) > latest.keys()
+        for one in found:
+            old = latest.get(_number(one))
+            if old and old.content != one.content and not one.submitted:
+                disagree = one.order != old.order and (one.order > old.order) != has_grown
+                if (disagree and not are_kept) or _arrival(one) in self._unsure:
+                    yield one, old
+
+    def has_all(self, exercise: str, found: Sequence[Attempt]) -> bool:
+        """Whether each of these students has handed the exercise in."""
+        people = {label for one in self._placed[exercise] for label in _labels(one)}
+        return all(_labels(one) & people for one in found)
 
     def is_for_few(self, exercise: str, found: Sequence[Attempt]) -> bool:
         """Whether it lacks half or more of those who have handed the exercise in."""
@@ -134,6 +157,15 @@ def strays_in(download: Sequence[Attempt], past: Past) -> tuple[str, set[str]]:
 def _lms_assignment(attempt: Attempt) -> str | None:
     is_collected = attempt.sender.lms == "nbgrader"
     return attempt.download if is_collected else lms_assignment(attempt.origin, attempt.sender)
+
+
+def _number(attempt: Attempt) -> str | None:
+    """Moodle's, for a student or a team in one assignment."""
+    return attempt.sender.ids.get("moodle") if attempt.sender.lms == "moodle" else None
+
+
+def _arrival(attempt: Attempt) -> tuple[str, str, str, int]:
+    return attempt.source, attempt.origin, attempt.content, attempt.senders
 
 
 def _folders(attempts: Iterable[Attempt]) -> set[str]:

@@ -1,5 +1,6 @@
 """Reads the history, and takes changes back."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
@@ -15,6 +16,10 @@ from grader.gradebook.groups import keys_of, mistakes_of
 from grader.gradebook.people import sort_people
 from grader.gradebook.records import Change, Decision, Mark
 from grader.text import points
+
+ABOUT = "; student: "  # in the summary of a marker's decision, before the student's key
+_COMMAND = re.compile(r"(?:(?:Undid|Restored) \d+: )?([a-z]+)")  # any other summary starts with a capital
+_NAMING = {"moved": "moved a hand-in", "link": "joined two students"}
 
 
 def history_of(book: Gradebook, mark: Mark) -> Iterator[Change]:
@@ -39,13 +44,21 @@ def change_line(change: Change, zone: ZoneInfo | None) -> str:
     return f"{change.id}, {time}, {change.author}: {change.summary}{' [undone]' if change.undone else ''}"
 
 
+def nameless(book: Gradebook, change: Change, student: str = "") -> str:
+    """Its summary, naming no student. A command is told by what it decided: about `student`, if given."""
+    command = _COMMAND.match(change.summary)
+    if not command:
+        return change.summary.partition(ABOUT)[0]
+    decisions = book.storage.decisions_of(change.target or change.id) if command[1] == "adjust" else []
+    own = (one for one in decisions if not student or book.storage.owner(one.account) == student)
+    details = list(dict.fromkeys(_NAMING.get(one.field) or _described(one) for one in own))
+    details = details if len(details) <= 5 else [f"{len(decisions):,} decisions"]
+    return f"{command[0]} ({'; '.join(details)})" if details else command[0]
+
+
 def _described(decision: Decision) -> str:
-    name = " ".join(
-        filter(
-            None,
-            [decision.field.replace("_", " "), decision.item[: 6 if decision.field == "moved" else None]],
-        )
-    )
+    item = decision.item[:6] if decision.field == "moved" else decision.item
+    name = f"{decision.field.replace('_', ' ')} {item}".strip()
     match json.decode(decision.value):
         case None:
             return f"no {name}"
@@ -67,29 +80,31 @@ def latest_change(book: Gradebook) -> int:
     raise UserError("There is nothing to undo.")
 
 
-def undo(book: Gradebook, number: int, author: str) -> str:
-    """What was decided later still stands. To undo an undoing is to restore. Returns what was done."""
+def original_of(book: Gradebook, change: Change) -> Change:
+    """The change itself, or the one that it takes back or restores."""
+    return book.storage.changes(change.target)[0] if change.target else change
+
+
+def undo(book: Gradebook, number: int, author: str) -> Change:
+    """What was decided later still stands. To undo an undoing is to restore. Returns the undoing."""
     storage = book.storage
     with storage.transaction():
         if not (found := storage.changes(number)):
             raise UserError(f"There is no change {number}. `grader history` lists them.")
-        change = found[0]
-        original, *undoings = storage.changes(change.target) if change.target else found
-        if change.undone or (change.target and undoings[-1].id != number):
+        original, *undoings = storage.changes(found[0].target) if found[0].target else found
+        if found[0].undone or (found[0].target and undoings[-1].id != number):
             state = "undone" if original.undone else "restored"
-            raise UserError(
-                f"Change {original.id} is {state} already. To reverse that, undo {undoings[-1].id}."
-            )
+            advice = f"To reverse that, undo {undoings[-1].id}."
+            raise UserError(f"Change {original.id} is {state} already. {advice}")
         decisions = storage.decisions_of(original.id)
-        if original.is_upgrade and any(one.field == "tests" for one in decisions):
+        fields = {one.field for one in decisions}
+        if original.is_upgrade and "tests" in fields:
             raise UserError(f"Change {number} holds the exercises themselves, so it cannot be undone.")
         summary = f"{'Restored' if original.undone else 'Undid'} {original.id}: {original.summary}"
         with book.change(author, summary, target=original.id) as undoing:
-            if original.source is not None or any(
-                one.field in ("link", "roster", "moved") for one in decisions
-            ):
+            if original.source is not None or fields & {"link", "roster", "moved"}:
                 sort_people(storage, undoing, book.roster())
                 storage.make_stale("", "")
             for decision in decisions:
                 storage.make_stale(decision.account, decision.exercise)
-    return summary
+        return storage.changes(undoing)[0]

@@ -18,8 +18,12 @@ NOTHING_HANDED_IN = "Nothing was handed in."
 NOT_GRADED_YET = "This has not been graded yet. Run `grader grade`."
 DRAFT = "This is a draft: it was uploaded, but never submitted for grading."
 UNSURE = (
-    "The latest file may be a new attempt, a wrong upload for another week, or a namesake's, so it counts "
-    "only if it is better. Grade it again with --exercise, or grade namesakes' folders in one command."
+    "The latest file counts only if it is better, since it may be a wrong upload for another week, or work "
+    "of the same name from another folder. Grade it again with --exercise, or both folders in one command."
+)
+UNDATED = (
+    "Two Moodle downloads hold different work, and copying changes a file's date, so the better counts. "
+    "Grade the later one again with its worksheet as --roster, or pick a file with --choose."
 )
 
 
@@ -182,7 +186,8 @@ class _Marking:
         override, comment, choice = adjustment.override, adjustment.comment, adjustment.choice
         if not any(decided and decided.seen == seen for decided in (override, comment, choice)):
             yield from dict.fromkeys(attempt.doubt for attempt in self.attempts if attempt.doubt)
-            yield from [UNSURE] * self.is_unsure
+            if self.is_unsure:
+                yield UNDATED if "moodle" in self.attempts[-1].sender.ids else UNSURE
         what, decided = ("override", override) if override else ("comment", comment)
         for name, one in ((what, decided), ("choice of file", choice if self.picked else None)):
             if one and one.seen != seen:

@@ -66,7 +66,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     draft: bool = False
     problem: tuple[SubmissionStatus, str] | None = None
     filing: Filing = Filing.PLACED
-    is_unsure: bool = False  # only its code says that it is for this exercise, so it lowers no mark
+    is_unsure: bool = False  # it may be older, or for another week, so it lowers no mark
     # The rest is filled in when it is read.
     id: int = 0
     run: int = 0

@@ -10,8 +10,9 @@ from typing import Protocol
 from grader.course import Course, Exercise, load_course
 from grader.errors import UserError
 from grader.gradebook import Gradebook, Mark
-from grader.gradebook.enrolling import Found, Naming, enrol, finish, read_in
+from grader.gradebook.enrolling import enrol, finish
 from grader.gradebook.locks import GRADING, turn
+from grader.gradebook.receiving import Found, Naming, read_in
 from grader.gradebook.records import Tests
 from grader.gradebook.storage import FILENAME
 from grader.grading.versions import grading_version

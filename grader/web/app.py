@@ -67,9 +67,10 @@ def create_app(site: Site, gate: Gate) -> Flask:
             try:
                 return view(visit)
             except Clash as clash:
-                theirs = clash.theirs
-                told = f"{visit.signature(theirs)}: {visit.told(theirs.summary)}" if theirs else "A regrade."
-                return {"clash": told, "yours": clash.yours, "revision": clash.revision}, 409
+                told, subject = "A regrade.", clash.subject
+                if theirs := subject.last_change(book):
+                    told = f"{visit.signature(theirs)}: {visit.told(theirs, subject.student)}"
+                return {"clash": told, "yours": clash.yours, "revision": subject.revision}, 409
 
     for method, views in (("GET", PAGES), ("POST", ACTIONS)):
         for name, view in views.items():

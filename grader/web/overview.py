@@ -9,6 +9,7 @@ from werkzeug.utils import secure_filename
 
 from grader.errors import UserError
 from grader.export.upload import export as export_marks
+from grader.gradebook.history import original_of
 from grader.gradebook.records import Change
 from grader.service.adjust import refresh, take_edited_grades
 from grader.service.marking.marker import ANSWER_FIELDS
@@ -48,9 +49,10 @@ def history(visit: MarkerVisit) -> str:
 def undo(visit: MarkerVisit) -> Reply:
     number, is_instructor = request.form.get("change", type=int), visit.link.is_instructor
     with teaching(visit.book, is_instructor):
-        change, summary = visit.marker.undo(number, anyones=is_instructor)
-    note = "A later decision on this still stands. " if visit.book.storage.is_superseded(change.id) else ""
-    return visit.saved(note + visit.told(summary), None if number else _page_about(visit, change))
+        undoing = visit.marker.undo(number, anyones=is_instructor)
+    original = original_of(visit.book, undoing)
+    note = "A later decision on this still stands. " if visit.book.storage.is_superseded(original.id) else ""
+    return visit.saved(note + visit.told(undoing), None if number else _page_about(visit, original))
 
 
 def _page_about(visit: MarkerVisit, change: Change) -> str | None:

@@ -16,11 +16,12 @@ from grader.errors import UserError
 from grader.export.upload import Export
 from grader.gradebook import Gradebook
 from grader.gradebook.deadlines import show_time
+from grader.gradebook.history import nameless
 from grader.gradebook.records import Change, Person
 from grader.reports.listings import listing_lines
 from grader.reports.rich_text import markdown_html
 from grader.service.marking.claims import Claims
-from grader.service.marking.marker import Marker, may_undo, nameless
+from grader.service.marking.marker import Marker, may_undo
 from grader.service.marking.progress import ClassProgress, StudentWork, Tracker
 from grader.templating import render
 from grader.web.links import MarkerLink
@@ -94,8 +95,8 @@ class MarkerVisit:
             return entry.team[0] if entry.team else entry.person.student.name
         return f"{'Team' if entry.team else 'Student'} {entry.alias[:5]}"
 
-    def told(self, summary: str) -> str:
-        return summary if self.shows_names else nameless(summary)
+    def told(self, change: Change, student: str = "") -> str:
+        return change.summary if self.shows_names else nameless(self.book, change, student)
 
     @cached_property
     def zone(self) -> ZoneInfo | None:

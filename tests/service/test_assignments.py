@@ -150,6 +150,28 @@ def test_a_lone_file_that_may_be_for_next_week_lowers_no_mark(fresh, layout):
     assert set(term.column("sums", "attention").values()) == {""}
 
 
+@pytest.mark.parametrize("layout", ["canvas", "plain"])
+@pytest.mark.parametrize(("size", "status"), [(2, 0), (4, 2)])
+def test_a_class_that_sends_only_last_weeks_work_keeps_last_weeks_marks(fresh, layout, size, status):
+    term, course = fresh
+    term.grade("1.zip", laid_out(layout, 1, *[answer(1)] * size), *course)
+    assert "--exercise" in term.grade("2.zip", laid_out(layout, 2, *[answer(1, 4)] * size), status=status)
+    assert set(term.column("sums").values()) == {"10"}
+    term("grade", "2.zip", "--exercise", "roots", status=1)
+    assert {(row["exercise"], row["score"]) for row in term.rows()} == {("sums", "10"), ("roots", "")}
+    assert set(term.column("sums", "attention").values()) == {""}
+
+
+@pytest.mark.parametrize("layout", ["canvas", "plain"])
+def test_a_better_resubmission_for_an_earlier_week_needs_no_option(fresh, layout):
+    term, course = fresh
+    for week in (1, 2):
+        term.grade(f"{week}.zip", laid_out(layout, week, *[answer(week, 4)] * 3), *course)
+    term.grade("again.zip", laid_out(layout, 3, answer(1)))
+    assert list(term.column("sums").values()) == ["10", "4", "4"]
+    assert set(term.column("roots").values()) == {"4"}
+
+
 def test_an_older_moodle_download_replaces_nothing(fresh):
     term, course = fresh
     for day, score in ((9, 10), (2, 4)):
@@ -160,14 +182,47 @@ def test_an_older_moodle_download_replaces_nothing(fresh):
     assert term.column("sums") == {"Ann Sample_51": "10"}
 
 
-def test_a_moodle_download_with_later_dates_but_fewer_students_is_flagged(fresh):
+def moodle_download(term, name, *work):
+    """Each student's work is its score, and the day of its file's date."""
+    with zipfile.ZipFile(term.folder / name, "w") as archive:
+        for path, (score, day) in laid_out("moodle", 1, *work).items():
+            archive.writestr(zipfile.ZipInfo(path, (2026, 3, day, 9, 0, 0)), answer(1, score))
+    return name
+
+
+@pytest.mark.parametrize(
+    ("second", "score", "is_flagged"),
+    [
+        pytest.param([(4, 9), (10, 9), (10, 9)], "6", True, id="every date is new"),
+        pytest.param([(10, 9), (10, 9), (10, 9)], "10", True, id="and the work is better"),
+        pytest.param([(4, 9), (10, 9)], "6", True, id="and there are fewer students"),
+        pytest.param([(4, 9)], "6", True, id="and there is one"),
+        pytest.param([(4, 9), (10, 9), (10, 9), (10, 9)], "4", False, id="and there are more"),
+        pytest.param([(4, 9), (10, 5), (10, 5)], "4", False, id="unchanged files kept their dates"),
+        pytest.param([(10, 2), (10, 2), (10, 2)], "6", False, id="every date is older"),
+        pytest.param([(10, 2), (10, 2), (10, 2), (10, 2)], "10", True, id="older, with more students"),
+    ],
+)
+def test_moodles_file_dates_lower_a_mark_only_if_they_can_be_believed(fresh, second, score, is_flagged):
     term, course = fresh
-    for day, codes in ((2, [answer(1)] * 3), (9, [answer(1, 4), answer(1)])):
-        with zipfile.ZipFile(term.folder / "moodle.zip", "w") as archive:
-            for name, code in laid_out("moodle", 1, *codes).items():
-                archive.writestr(zipfile.ZipInfo(name, (2026, 3, day, 9, 0, 0)), code)
-        term("grade", "moodle.zip", *course)
-    assert ["--choose" in text for text in term.column("sums", "attention").values()] == [True, False, False]
+    term("grade", moodle_download(term, "first.zip", (6, 5), (10, 5), (10, 5)), *course)
+    for options in ((), (), ("--exercise", "sums")):
+        term("grade", moodle_download(term, "second.zip", *second), *options)
+        ann, *others = term.rows()
+        assert (ann["score"], "worksheet" in ann["attention"]) == (score, is_flagged)
+        assert not any(row["attention"] for row in others)
+
+
+def test_a_worksheet_settles_which_moodle_download_is_the_later(fresh):
+    term, course = fresh
+    term("grade", moodle_download(term, "first.zip", (10, 5)), *course)
+    term("grade", moodle_download(term, "second.zip", (4, 9)))
+    headings = (
+        "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade)"
+    )
+    term.write("sheet.csv", f"{headings}\nParticipant 10,ann,Submitted for grading,,10,2026-03-09 09:00,-\n")
+    term("grade", "second.zip", "--roster", "sheet.csv")
+    assert [(row["score"], row["attention"]) for row in term.rows()] == [("4", "")]
 
 
 def test_of_two_moodle_downloads_with_one_date_the_fuller_counts_and_is_flagged(fresh):
@@ -194,7 +249,7 @@ def test_work_is_not_moved_beside_that_of_someone_who_may_be_the_same_person(fre
 
 
 def test_a_run_can_be_taken_back_and_restored(term):
-    term.grade("again.zip", canvas(1, answer(1, 0), answer(1), edition=1))
+    term.grade("again.zip", canvas(1, answer(1, 0), answer(1), edition=1), "--exercise", "sums")
     assert f"{ANN}), sums: 0 -> 10" in term("undo")
     assert "undo 3" in term("undo", 2, status=2)
     assert "10 -> 0" in term("undo", 3)

@@ -10,6 +10,7 @@ from helpers.term import WEEKS, Instructor, answer, write_course
 from grader.gradebook import Gradebook
 
 STUDENTS = [f"sample{letter}_{number}" for number, letter in enumerate("abcde", start=41)]
+STEADY = "samplef_46"
 
 
 @dataclass
@@ -24,7 +25,7 @@ def expected(history):
     live = [entry for entry in history.values() if not entry.undone]
     marks = {}
     for week in {entry.week for entry in live if entry.work}:
-        for student in STUDENTS:
+        for student in (*STUDENTS, STEADY):
             own = [entry for entry in live if entry.week == week]
             uploads = [entry.work[student] for entry in own if student in entry.work]
             overrides = [entry.overrides[student] for entry in own if student in entry.overrides]
@@ -47,6 +48,8 @@ def downloads(folder, dice):
                 )
                 files[f"{student}_{upload}_hw.py"] = answer(sent, score)
                 work[student] = upload, score if sent == week else None
+            # Somebody's file is the same in each, which shows that they are from one assignment.
+            files[f"{STEADY}_{100 * week}_hw.py"], work[STEADY] = answer(week), (100 * week, 10)
             yield write_download(folder / f"{week}-{edition}.zip", files), week, work
 
 
@@ -62,15 +65,6 @@ def test_no_mark_moves_by_accident(tmp_path, seed):
 
     def of_other_weeks(marks, week):
         return {key: score for key, score in marks.items() if key[1] != WEEKS[week]}
-
-    def run(command, week, kill=None):
-        """Where every file is new and one is a later week's, nothing says which week is meant."""
-        before, done = state(), grader.run(*command, killed_after=kill)
-        if "may be from another assignment" not in done.stderr:
-            return done
-        assert state() == before
-        command += ["--exercise", WEEKS[week]]
-        return grader.run(*command, killed_after=kill)
 
     grader.run("grade", choices[0][0], "--course", course, "--jobs", 1)
     history[1] = Entry(*choices[0][1:])
@@ -90,11 +84,11 @@ def test_no_mark_moves_by_accident(tmp_path, seed):
             number = dice.choice(list(history))
             entry, week = history[number], history[number].week
             command = "undo", max([number, *(one.id for one in changes if one.target == number)])
-        done = run(command, week, kill)
+        done = grader.run(*command, killed_after=kill)
         assert done.returncode in (0, 1, -9) and "Traceback" not in done.stderr, done.stderr
         assert of_other_weeks(state()[0], week) == of_other_weeks(before, week)
         if done.returncode < 0 and action == "grade":
-            done = run(command, week)
+            done = grader.run(*command)
 
         marks, now = state()
         assert len(now) - len(changes) in ((1,) if done.returncode >= 0 and action != "grade" else (0, 1))

@@ -202,3 +202,21 @@ def test_items_that_a_new_maximum_leaves_behind_are_flagged(marking):
     assert {mark.score for mark in marking.marks().values()} == {6} and "Everyone has a mark" in marking.page(
         ""
     )
+
+
+def test_the_history_and_a_clash_name_nobody_until_names_are_shown(marking):
+    marking.grade(samplex=RIGHT, sampley=LARGEST, samplez=RIGHT)
+    why = answer("samplex", "why")
+    form = {"give": 1, "revision": revision(marking.server, "instructor", why)}
+    marking.grader("grade", "class/samplex.ipynb", status=1)
+    marking.grader("adjust", "samplex", "--task", "why", "--score", 2)
+    clash = ask(marking.server, "instructor", why, form, Accept="application/json")
+    assert clash.status == 409 and "why: 2 of 3" in clash.text and "sample" not in clash.text
+    marking.grader("adjust", "sampley", "--give-to", "samplez")
+    marking.grader("undo")
+    marking.grader("adjust", "samplez", "--same-as", "sampley")
+    marking.send(why, give=3)
+    for page in ("history", why, f"{why}&whole=1"):
+        assert not re.search("sample[xyz]", marking.page(page))
+    marking.send("names", shown="yes")
+    assert "adjust sampley --give-to samplez" in marking.page("history")

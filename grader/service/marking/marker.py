@@ -18,14 +18,6 @@ from grader.text import points
 
 ANSWER_FIELDS = ("task_points", "task_items", "task_comment")
 STUDENT_FIELDS = ("override", "comment", "extension", "choice")
-_ABOUT = "; student: "
-
-
-class Clash(Exception):
-    """Someone decided otherwise after the page was drawn. To send `revision` back is to replace that."""
-
-    def __init__(self, theirs: Change | None, yours: str, revision: str) -> None:
-        self.theirs, self.yours, self.revision = theirs, yours, revision
 
 
 class Decidable(Struct, frozen=True):
@@ -44,6 +36,13 @@ class Decidable(Struct, frozen=True):
 
     def last_change(self, book: Gradebook) -> Change | None:
         return book.storage.last_change_to(self.student, self.exercise, self.fields, self.item)
+
+
+class Clash(Exception):
+    """Someone decided otherwise after the page was drawn. To send the new revision is to replace that."""
+
+    def __init__(self, subject: Decidable, yours: str) -> None:
+        self.subject, self.yours = subject, yours
 
 
 def task_of(mark: Mark, name: str) -> TaskResult:
@@ -178,17 +177,17 @@ class Marker:
             adjuster.move(person, assignment, person, adjuster.assignment(exercise), None)
         return summary
 
-    def undo(self, number: int | None, anyones: bool) -> tuple[Change, str]:
-        """Without a number, this marker's latest. Returns the decision too."""
+    def undo(self, number: int | None, anyones: bool) -> Change:
+        """Without a number, this marker's latest. Returns the undoing."""
         with self.book.storage.transaction():
             storage = self.book.storage
             found = storage.changes(number) if number else storage.latest_change_by(self.name)
             if not found:
                 raise UserError("You have nothing to undo.")
-            original = storage.changes(found[0].target)[0] if found[0].target else found[0]
+            original = history.original_of(self.book, found[0])
             if not may_undo(original, self.name, anyones) or not may_undo(found[0], self.name, anyones):
                 raise UserError("That change is not yours to undo here.")
-            return original, history.undo(self.book, found[0].id, self.name)
+            return history.undo(self.book, found[0].id, self.name)
 
     def _is_marked_alike(self, person: Person, subject: Decidable) -> bool:
         """A team's member who was adjusted alone is left alone."""
@@ -206,9 +205,11 @@ class Marker:
         if subject and revision != subject.revision:
             if revision.partition("-")[0] != subject.revision.partition("-")[0]:
                 raise UserError("The student's work changed while you had it open. Reload the page.")
-            raise Clash(subject.last_change(self.book), summary, subject.revision)
+            raise Clash(subject, summary)
         student = subject.student if subject else student
-        with self.book.change(self.name, f"{summary}{_ABOUT}{student}" if student else summary) as change:
+        with self.book.change(
+            self.name, f"{summary}{history.ABOUT}{student}" if student else summary
+        ) as change:
             adjuster = Adjuster(self.book, change)
             yield adjuster, adjuster.assignment(self.exercise)
 
@@ -216,10 +217,6 @@ class Marker:
 def may_undo(change: Change, marker: str, anyones: bool) -> bool:
     """Runs and upgrades are left to `grader undo`."""
     return change.source is None and not change.is_upgrade and (anyones or change.author == marker)
-
-
-def nameless(summary: str) -> str:
-    return summary.partition(_ABOUT)[0]
 
 
 def _quoted(comment: str) -> str:

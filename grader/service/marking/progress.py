@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from grader.gradebook import Gradebook, Mark
 from grader.gradebook.groups import WRONG, group_among, is_taken_out, keys_of
+from grader.gradebook.history import original_of
 from grader.gradebook.records import Assignment, Change, Person, digest_of
 from grader.gradebook.task_marks import has_changed
 from grader.policy import AttemptRule
@@ -164,7 +165,7 @@ class Tracker:
         return students
 
     def _touched_by(self, book: Gradebook, assignment: Assignment, change: Change) -> set[str] | None:
-        original = book.storage.changes(change.target)[0] if change.target else change
+        original = original_of(book, change)
         students = set()
         for decision in book.storage.decisions_of(original.id):
             if decision.field == "moved":  # it is recorded under the exercise that the work left
