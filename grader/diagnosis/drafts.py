@@ -80,20 +80,19 @@ class Answer:
     def looked_for(self) -> set[object]:
         """The constants that it tests for equality, and that no right answer has."""
         tests = (node for code in self.codes.values() for node in code.each(ast.Compare))
-        found = {
-            part.value
-            for test in tests
-            if isinstance(test.ops[0], ast.Eq | ast.In)
-            for part in ast.walk(test)
-            if isinstance(part, ast.Constant)
+        parts = {
+            part for test in tests if isinstance(test.ops[0], ast.Eq | ast.In) for part in ast.walk(test)
         }
-        found -= {
+        # `if step % 10 == 0` does something now and then. It does not look for 10.
+        parts -= {p.right for p in parts if isinstance(p, ast.BinOp) and isinstance(p.op, ast.Mod)}
+        usual = {
             0,
             1,
             2,
             "",
             *(node.value for donor in self.donors for node in donor.code.each(ast.Constant)),
         }
+        found = {part.value for part in parts if isinstance(part, ast.Constant)} - usual
         return {*found, *(-value for value in found if isinstance(value, int | float))}
 
     @cached_property

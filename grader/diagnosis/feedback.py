@@ -1,6 +1,7 @@
 """Puts together what a learner is told about a task that did not pass."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace as with_fields
 from functools import lru_cache, partial
 from itertools import combinations
@@ -22,7 +23,7 @@ from grader.diagnosis.trials import GENEROUS, Harness, Probe, Test, Tested
 from grader.figures import Figure
 from grader.judge.answer_key import AnswerKey
 from grader.judge.case_run import Observation, Reference
-from grader.judge.fingerprints import PROBING, observations
+from grader.judge.fingerprints import PROBING, Known, observations
 from grader.judge.scoring import COSTLY, Score
 from grader.judge.suite import Case, Suite, Verdict
 from grader.limits import Stop, explain_stop
@@ -170,7 +171,7 @@ class Diagnoser:
 
     def _described(self, result: TaskResult, failed: Verdict, session: Session) -> TaskResult:
         fingerprints = self.answer_key.fingerprints
-        example = replace(example_of(failed, fingerprints, self.program), is_told=True)
+        example = example_of(failed, fingerprints, self.program)
         message = f"`{result.name}` {problem_of(failed, self.program.limits)}."
         result = replace(result, example=example, message=message)
         return with_path(result, failed.last, fingerprints, session, session.limits)
@@ -251,25 +252,18 @@ def _tests_of(answer_key: AnswerKey, task: str) -> _Tests:
     tests: dict[Case, Test] = {}
     probes, asked = [], []
     for suite, reference in suites.items():
+        mistakes = answer_key.fingerprints.mistakes if suite is answer_key.public else ()
         for case in suite.cases(task):
             tests[case] = partial(_run, suite, case, reference)
             calls = suite.run(case, None, reference, PROBING).observations
             for seen in (seen for seen in calls if seen.is_plain):
                 if seen.reference:
-                    probes.append(
-                        (
-                            _probe_of(
-                                seen, seen.reference, answer_key if suite is answer_key.public else None
-                            ),
-                            case,
-                        )
-                    )
+                    probes.append((_probe_of(seen, seen.reference, mistakes), case))
             asked += [(case.name, plain(seen.arguments)) for seen in calls if suite is answer_key.scoring]
     return _Tests(tests, sorted(probes, key=lambda pair: pair[0].right.lines), digest(asked))
 
 
-def _probe_of(seen: Observation, right: Outcome, listed_in: AnswerKey | None) -> Probe:
-    mistakes = listed_in.fingerprints.mistakes if listed_in else ()
+def _probe_of(seen: Observation, right: Outcome, mistakes: Iterable[Known]) -> Probe:
     values = (mistake.behaviours[seen.key].value for mistake in mistakes if seen.key in mistake.behaviours)
     # Any edit that breaks an answer can make it return nothing, or an argument.
     known = frozenset(plain(unpack(value)) for value in values) - {None, *map(plain, seen.arguments)}

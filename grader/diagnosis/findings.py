@@ -63,7 +63,7 @@ class Findings:
         if is_table or not self.answer.uses_data:
             return None
         if self.is_confirmed:
-            harness = harness._replace(attempts=SHARE_FOR_A_LINE * harness.attempts)
+            harness = harness._replace(attempts=SHARE_FOR_A_LINE * harness.attempts, only_for_a_line=True)
         harness = harness._replace(may_have_two=not self.names)
         start = Draft(self.answer, {})
         self.repair = find_repair(start, Trials(session, harness, start))
@@ -88,7 +88,6 @@ class Findings:
         return replace(
             result,
             message=" ".join(filter(None, [self.elsewhere, *explanations])),
-            example=replace(result.example, is_told=False) if names and result.example else result.example,
             mistake=names[0].id if names else None,
             more_mistakes=tuple(named.id for named in names[1:]),
             place=places[0] if places else None,

@@ -50,7 +50,7 @@ def find_repair(start: Draft, trials: Trials) -> Draft | None:
         for draft in sorted((draft for draft in aligned if draft.is_small), key=lambda d: d.size)[:1]:
             if trials.passes(draft):
                 best = draft
-                if draft.is_mostly_own(KEPT_PER_ADDED):
+                if trials.harness.only_for_a_line or draft.is_mostly_own(KEPT_PER_ADDED):
                     # A right answer may need several lines changed where the learner's way needs one.
                     trials.work_left = min(trials.work_left, FOR_FEWER_LINES * (len(draft.places()) - 1))
         if not (trunk or branches) or trials.work_left <= 0:

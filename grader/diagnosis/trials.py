@@ -65,6 +65,7 @@ class Harness(NamedTuple):
     verify: Callable[[Draft], bool] | None = None
     verifying_cost: float = NEW_PROCESS
     may_have_two: bool = False  # mistakes, since it acts like no single one
+    only_for_a_line: bool = False  # its name and credit are known already
 
 
 class Trials:

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 Node = TypeVar("Node", bound=ast.AST)
 Located = ast.expr | ast.stmt | ast.keyword
@@ -102,15 +102,16 @@ class Code:
         self.line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         self.parents: dict[ast.AST, ast.AST] = {}
         self.nodes: list[ast.AST] = []
+        self._by_kind: dict[type, list[Any]] = {}
         pending: list[ast.AST] = [ast.parse(source)]
         while pending:
             self.nodes.append(node := pending.pop())
-            inert = [value for name, value in ast.iter_fields(node) if name in INERT_FIELDS]
-            skipped = [part for value in inert for part in (value if isinstance(value, list) else [value])]
-            for child in reversed(list(ast.iter_child_nodes(node))):
-                if child not in skipped and not is_inert(child):
-                    self.parents[child] = node
-                    pending.append(child)
+            for field in reversed(node._fields):
+                value = None if field in INERT_FIELDS else getattr(node, field)
+                for child in reversed(value) if isinstance(value, list) else [value]:
+                    if isinstance(child, ast.AST) and not is_inert(child):
+                        self.parents[child] = node
+                        pending.append(child)
 
     @property
     def function(self) -> ast.FunctionDef | None:
@@ -118,7 +119,9 @@ class Code:
         return next((node for node in self.nodes[1:2] if isinstance(node, ast.FunctionDef)), None)
 
     def each(self, kind: type[Node]) -> list[Node]:
-        return [node for node in self.nodes if isinstance(node, kind)]
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [node for node in self.nodes if isinstance(node, kind)]
+        return self._by_kind[kind]
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:

@@ -18,6 +18,9 @@ HEADER = "def gradient_descent(dfdx, x, learning_rate=0.1, num_iterations=100):\
 RIGHT = f"{HEADER}    for _ in range(num_iterations):\n        {UPDATE}\n    return x\n"
 SHORT = RIGHT.replace("range(", "range(1, ")
 CUBED = RIGHT.replace("dfdx(x)", "dfdx(x) ** 3")
+WITH_PROGRESS = CUBED.replace("for _", "for i").replace(
+    "    return", "        if i % 10 == 0:\n            print(i, x)\n    return"
+)
 
 
 def descent(judge, work, exercise=None):
@@ -34,8 +37,19 @@ def descent(judge, work, exercise=None):
         (RIGHT.replace("x - l", "x + l"), 0.5),
         (SHORT.replace("x - l", "x + l"), 0.375),
         (CUBED, 0.5),
+        (WITH_PROGRESS, 0.5),
+        (WITH_PROGRESS.replace("range(", "range(2 * "), 0.5),
     ],
-    ids=["short", "printed", "rounded", "uphill", "uphill and short", "unnamed"],
+    ids=[
+        "short",
+        "printed",
+        "rounded",
+        "uphill",
+        "uphill and short",
+        "unnamed",
+        "progress",
+        "progress and long",
+    ],
 )
 def test_shares(class_judge, work, share):
     task = descent(class_judge, work)

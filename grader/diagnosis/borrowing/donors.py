@@ -83,9 +83,7 @@ class Piece:
             self.node, ast.AugAssign
         ):
             return frozenset()
-        stored = (
-            n.id for n in ast.walk(self.node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
-        )
+        stored = (n.id for n in ast.walk(self.node) if isinstance(n, ast.Name) and _bound_by(n))
         is_loop = isinstance(self.node, ast.For)
         return frozenset(n for n in stored if is_loop or self.template.count(f"{FENCE}{n}{FENCE}") == 1)
 

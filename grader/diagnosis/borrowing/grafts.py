@@ -3,13 +3,14 @@
 import ast
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import combinations, product
 from typing import NamedTuple
 
 from grader.diagnosis.borrowing.donors import HOLE, Donor, Line, Part, Piece, lines_in, spelled
 from grader.diagnosis.borrowing.likeness import Bag, bag_of, matches, target_of, terms_of, unlikeness
-from grader.source.sites import EXITS, LOOPS, Code, Replacement, called_name
+from grader.source.sites import EXITS, LOOPS, Code, Gap, Replacement, called_name
 
 Graft = tuple[float, Callable[[], Replacement | None]]  # most are never tried, so never made
 Difference = tuple[float, Replacement]
@@ -55,6 +56,23 @@ class Loan:
         reads = frozenset(names[name] for name in piece.variables if name not in piece.sets)
         operand = bag_of(spelled(piece.operand, self.names | names)) if piece.operand else frozenset()
         return Spelling(piece, text, bag_of(text), reads, doubt + 0.05 * (not piece.is_verbatim), operand)
+
+    def outline(self) -> list[Spelling]:
+        """The donor's lines. If the learner names the result before returning it, so do they."""
+        lacking = frozenset(name for name, mine in self.names.items() if mine not in self.code.variables)
+        pieces = list(self.donor.outline(lacking))
+        match self.code.function and self.code.function.body[-2:], pieces[-1:]:
+            case [ast.Assign([ast.Name(name)]) as setting, ast.Return(ast.Name(result))], [last] if (
+                name == result
+                and len(self.code.variables.get(name, ())) == 1
+                and last.template.startswith("return ")
+                and spelled(last.template, self.names) != f"return {name}"
+            ):
+                pieces[-1:] = [
+                    replace(last, node=setting, template=last.template.replace("return", f"{name} =", 1)),
+                    replace(last, template=f"return {name}"),
+                ]
+        return [self.spell(piece, self.names) for piece in pieces]
 
     def spellings(self, *parts: Part) -> Iterator[Spelling]:
         for piece in self.donor.pieces:
@@ -112,6 +130,14 @@ class Grafter:
     def _text(self, line: Line) -> str:
         return self.code.source[line.start : line.end]
 
+    def _replacing(self, line: Line, new: Spelling) -> Replacement | None:
+        """A loop keeps its counter where the donor has no use for one."""
+        text = new.text
+        if isinstance(line.node, ast.For):
+            text = text.replace("for _ in", f"for {self.code.text(line.node.target)} in", 1)
+        is_same = text.replace(" ", "") == self._text(line).replace(" ", "")
+        return None if is_same else Replacement(line.start, line.end, text, "borrowed")
+
     def _unlikeness(self, line: Line, new: Spelling) -> float:
         """Lines that set the same variable, or both return, do the same job."""
         target = target_of(self._text(line))
@@ -121,12 +147,12 @@ class Grafter:
 
     def _orphans(self, old: Bag, new: Bag) -> bool:
         """A line that no longer reads a variable may pass by bypassing the real fault."""
-        return any(token in self._read_once and not repeat for token, repeat in old - new)
+        return not self._read_once & old <= new
 
     @cached_property
-    def _read_once(self) -> set[str]:
-        reads = [name.id for name in self.code.reads]
-        return {name for name in self.code.variables if reads.count(name) == 1} - {*self.code.parameters}
+    def _read_once(self) -> Bag:
+        reads = [name.id for name in self.code.reads if name.id not in self.code.parameters]
+        return frozenset((name, 0) for name in self.code.variables if reads.count(name) == 1)
 
     def statements(self) -> Iterator[Graft]:
         """Lines that take the place of a line, or are added."""
@@ -134,12 +160,11 @@ class Grafter:
         # A line that some right answer has too is seldom the wrong one.
         written = {spelling.bag for spelling in spellings if spelling.doubt < 0.1} & {*self.lines.values()}
         for line, bag in self.lines.items():
-            scope, depth, text = self._scope(line.start), code.depth(line.node), self._text(line)
+            scope, depth = self._scope(line.start), code.depth(line.node)
             for new in (s for s in spellings if s.piece.part is line.part and s.reads <= scope):
                 cost = self._unlikeness(line, new) + new.doubt + 0.1 * (new.piece.depth != depth)
                 cost += 0.2 * (bag in written) + 0.2 * self._orphans(bag, new.bag)
-                if new.text.replace(" ", "") != text.replace(" ", ""):
-                    yield 0.8 * cost, partial(Replacement, line.start, line.end, new.text, "borrowed")
+                yield 0.8 * cost, partial(self._replacing, line, new)
         additions = [
             (new, 0.25 * (1 - min((unlikeness(bag, new.bag) for bag in self.lines.values()), default=1)))
             for new in spellings
@@ -147,7 +172,7 @@ class Grafter:
         ]
         for gap in code.gaps:
             scope = self._scope(code.end(gap.neighbour) if gap.is_last else code.start(gap.neighbour))
-            depth = code.depth(gap.owner) + isinstance(gap.owner, LOOPS)
+            depth = self._depth(gap)
             progress = (gap.neighbour.lineno + gap.is_last) / len(code.lines)
             for new, sameness in additions:
                 leaves = isinstance(new.piece.node, EXITS)
@@ -218,8 +243,7 @@ class Grafter:
 
     def _differences(self, loan: Loan) -> tuple[list[Difference], float]:
         """Pairs each line with the donor's likest, and gives what would make the two the same."""
-        lacking = frozenset(name for name, mine in loan.names.items() if mine not in self.code.variables)
-        code, outline = self.code, [loan.spell(piece, loan.names) for piece in loan.donor.outline(lacking)]
+        code, outline = self.code, loan.outline()
         pairs = (
             (self._unlikeness(line, new) + 0.1 * abs(new.piece.depth - code.depth(line.node)), line, at)
             for line in self.lines
@@ -237,33 +261,13 @@ class Grafter:
             ):
                 partners[at] = line
                 is_other = self.lines[line] != outline[at].bag
-                if is_other or terms_of(self._text(line)) != terms_of(outline[at].text):
-                    found.append((cost, Replacement(line.start, line.end, outline[at].text, "borrowed")))
+                is_other = is_other or terms_of(self._text(line)) != terms_of(outline[at].text)
+                if is_other and (change := self._replacing(line, outline[at])):
+                    found.append((cost, change))
         for at, new in enumerate(outline):
             if at not in partners and new.piece.part is Part.STATEMENT:
-                line_above = max(
-                    (line.node.lineno for before, line in partners.items() if before < at), default=0
-                )
-                gaps = (
-                    gap
-                    for gap in code.gaps
-                    if code.lines_of(code.insert(gap, "", ""))[0] + gap.is_last > line_above
-                )
-                level = [
-                    gap
-                    for gap in gaps
-                    if code.depth(gap.owner) + isinstance(gap.owner, LOOPS) == new.piece.depth
-                ]
-                if level:
-                    found.append(
-                        (
-                            0.6,
-                            min(
-                                (code.insert(gap, new.text, "borrowed") for gap in level),
-                                key=lambda c: c.start,
-                            ),
-                        )
-                    )
+                above = max((line.node.lineno for before, line in partners.items() if before < at), default=0)
+                found += [(0.6, change) for change in self._insertions(new, above)[:1]]
         spare = {
             line.node for line in self.lines if line not in partners.values() and line.part is Part.STATEMENT
         }
@@ -271,3 +275,14 @@ class Grafter:
             found += [(0.7, code.remove(owner, block, [node])) for node in block if node in spare]
         distance = (sum(cost for cost, _ in found) + len(outline) - len(partners)) / (len(self.lines) or 1)
         return sorted(found, key=lambda graft: graft[0]), min(distance, 1)
+
+    def _insertions(self, new: Spelling, below: int) -> list[Replacement]:
+        """At its own depth of loops and below that line, the highest first."""
+        code = self.code
+        gaps = (gap for gap in code.gaps if self._depth(gap) == new.piece.depth)
+        changes = ((gap, code.insert(gap, new.text, "borrowed")) for gap in gaps)
+        lower = (change for gap, change in changes if code.lines_of(change)[0] + gap.is_last > below)
+        return sorted(lower, key=lambda change: change.start)
+
+    def _depth(self, gap: Gap) -> int:
+        return self.code.depth(gap.owner) + isinstance(gap.owner, LOOPS)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Container
 from functools import lru_cache
@@ -17,8 +18,8 @@ SCAFFOLDING = frozenset({"return", "if", "elif", "else", "while", "for", "in", "
 @lru_cache(maxsize=8192)
 def bag_of(text: str) -> Bag:
     """Its tokens, numbered so that repeats count."""
-    counts = Counter(filter(None, TOKEN.findall(text)))
-    return frozenset((token, repeat) for token, count in counts.items() for repeat in range(count))
+    tokens = sorted(filter(None, TOKEN.findall(text)))
+    return frozenset([(token, at - bisect_left(tokens, token)) for at, token in enumerate(tokens)])
 
 
 def tokens_in(text: str) -> Counter[str]:
@@ -43,6 +44,7 @@ def terms_of(text: str) -> frozenset[Bag]:
     return frozenset(bag_of(ast.unparse(node)) for node in products if code and node in code.terms)
 
 
+@lru_cache(maxsize=2048)
 def target_of(text: str) -> str:
     """What a line assigns to, if anything."""
     return found[1] if (found := re.match(r"(\w+)\S* *[-+*/]?=[^=]", text)) else ""
