@@ -21,7 +21,7 @@ def check(
     """
     if os.environ.get("GRADER_GRADING") == "1":
         return
-    from grader.learning.live import check_live
+    from grader.learning.live.check import check_live
 
     check_live(sys._getframe(1).f_globals, task, exercise, course)
 
@@ -30,6 +30,6 @@ def check_answer(question: str, answer: object) -> None:
     """Says whether `answer` is right for one of a lesson's practice questions. They earn no points."""
     if os.environ.get("GRADER_GRADING") == "1":
         return
-    from grader.learning.practice import check_practice
+    from grader.learning.live.practice import check_practice
 
     check_practice(sys._getframe(1).f_globals, question, answer)

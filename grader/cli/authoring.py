@@ -8,11 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.options import (
-    PATH,
-    course_option,
-    jobs_option,
-)
+from grader.cli.options import PATH, course_option, jobs_option
 from grader.errors import UserError
 from grader.text import points, printable
 
@@ -50,24 +46,24 @@ def _chosen(folder: Path | None, names: tuple[str, ...]) -> "tuple[Course, list[
     return course, [exercise for exercise in course.exercises if exercise in wanted or not wanted]
 
 
+def _outcome(verification: "Verification", to_fix: int) -> tuple[str, str]:
+    if to_fix:
+        return "failed", f"{to_fix} to fix"
+    if verification.exercise.unavailable:
+        return "skipped", verification.exercise.unavailable
+    if verification.findings:
+        return "weak", f"it can be used, with {len(verification.findings)} to improve"
+    caught = verification.mutants - verification.survivors
+    harmless = f", and {verification.survivors} more make no difference" if verification.survivors else ""
+    return "verified", f"the tests notice {caught} changes to the solution{harmless}"
+
+
 def _print_verifications(verifications: "Iterable[Verification]", strict: bool) -> bool:
     """True if none failed."""
     counts = {"verified": 0, "weak": 0, "failed": 0, "skipped": 0}
     for verification in verifications:
         must_fix = [finding for finding in verification.findings if strict or finding.broken]
-        advice = len(verification.findings) - len(must_fix)
-        if must_fix:
-            outcome, detail = "failed", f"{len(must_fix)} to fix"
-        elif verification.exercise.unavailable:
-            outcome, detail = "skipped", verification.exercise.unavailable
-        elif advice:
-            outcome, detail = "weak", f"it can be used, with {advice} to improve"
-        else:
-            caught = verification.mutants - verification.survivors
-            outcome, detail = (
-                "verified",
-                f"{caught} changes caught, {verification.survivors} marked equivalent",
-            )
+        outcome, detail = _outcome(verification, len(must_fix))
         counts[outcome] += 1
         if verification.untried:
             detail += f"; --strict would try {verification.untried} more changes to the solution"

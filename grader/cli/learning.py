@@ -5,12 +5,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import (
-    PATH,
-    course_option,
-    exercise_option,
-    json_option,
-)
+from grader.cli.options import PATH, course_option, exercise_option, json_option
 
 app = click.Group()
 file_argument = click.argument("file", type=PATH, required=False)

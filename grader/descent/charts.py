@@ -81,11 +81,9 @@ def ticks(
 
 
 def short(number: float | None, digits: int = 6) -> str:
-    return (
-        "undefined"
-        if number is None
-        else f"{number + 0.0:.{digits}g}".replace("-", "−").replace("nan", "NaN")
-    )
+    if number is None:
+        return "undefined"
+    return f"{number + 0.0:.{digits}g}".replace("-", "−").replace("nan", "NaN")
 
 
 def trail(spots: Sequence[Spot]) -> str:

@@ -102,9 +102,12 @@ def _trend(rest: list[Point], reference: list[Point], height: Height) -> str:
         return "Your path then diverges."
     if outside := next((point for point in known if math.isnan(height(point))), None):
         return f"The function has no value at {shown(outside)}, on your path."
+    return _ending(known, reference, height) if len(known) == len(rest) > 3 else ""
+
+
+def _ending(known: list[Point], reference: list[Point], height: Height) -> str:
+    """What the last few moves show."""
     moves = [tuple(b - a for a, b in zip(*pair, strict=True)) for pair in pairwise(known[-7:])]
-    if len(moves) < 3 or len(known) < len(rest):
-        return ""
     sizes = [math.hypot(*move) for move in moves]
     grows = all(b > a * 1.001 for a, b in pairwise(sizes)) and height(known[-1]) > height(known[0])
     if all(sum(a * b for a, b in zip(*pair, strict=True)) < 0 for pair in pairwise(moves)):

@@ -16,7 +16,7 @@ class StepRow(NamedTuple):
 
 
 def describe(step: Step, figure: Figure) -> str:
-    slope = "" if step.slope is None else f", slope = {_slope(step)}"
+    slope = "" if step.slope is None else f", slope = {short(step.slope, 3)}"
     where = f"{figure.axes[0]} =" if len(step.point) == 1 else "at"
     return (
         f"{figure.unit.capitalize()} {step.number}: {where} {_position(step)}, f = {short(step.value)}{slope}"
@@ -44,7 +44,7 @@ def step_rows(figure: Figure) -> list[StepRow]:
             ]
         cells.append(short(step.value) if step else "–")
         if on_curve:
-            cells.append(_slope(step) if step else "–")
+            cells.append(short(step.slope, 3) if step else "–")
         rows.append(StepRow(number, tuple(cells), number in key))
     return rows
 
@@ -55,7 +55,3 @@ def _position(step: Step | None) -> str:
 
 def position(point: tuple[float, ...]) -> str:
     return short(point[0]) if len(point) == 1 else f"({', '.join(map(short, point))})"
-
-
-def _slope(step: Step) -> str:
-    return short(step.slope, 3)

@@ -48,9 +48,8 @@ class Settings(Struct):
 
 
 def _load(source: Path) -> tuple[Course, Settings]:
-    return load_course(source / "course"), msgspec.json.decode(
-        (source / SETTINGS).read_bytes(), type=Settings
-    )
+    settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
+    return load_course(source / "course"), settings
 
 
 def self_test(source: Path) -> None:

@@ -22,7 +22,7 @@ def with_notes(result: Result, *texts: str | None) -> Result:
     return replace(result, notes=(*(Note(text) for text in texts if text), *result.notes))
 
 
-def without_empty_passes(result: Result, exercise: Exercise) -> Result:
+def _without_empty_passes(result: Result, exercise: Exercise) -> Result:
     """A handout cannot say whether a task passes if it has none of its tests."""
     if exercise.has_solutions or not isinstance(exercise, NotebookExercise):
         return result
@@ -50,12 +50,16 @@ class Checker:
         return Grader(confinement_for_own_work(self.course))
 
     def check(self, answer: AnswerFile) -> Result:
-        if answer.exercise.unavailable:
-            raise UserError(answer.exercise.unavailable)
-        if isinstance(answer.content, Ungradable):
-            return answer.exercise.ungraded(answer.content.status, answer.content.message)
-        result = without_empty_passes(self.judge.grade(answer.exercise, answer.content), answer.exercise)
-        return with_notes(result, version_notice(self.course, answer.exercise))
+        exercise, content = answer.exercise, answer.content
+        if exercise.unavailable:
+            raise UserError(exercise.unavailable)
+        if isinstance(content, Ungradable):
+            return exercise.ungraded(content.status, content.message)
+        return self.for_learner(self.judge.grade(exercise, content), exercise)
+
+    def for_learner(self, result: Result, exercise: Exercise) -> Result:
+        """Says what a handout's check cannot tell about the grade."""
+        return with_notes(_without_empty_passes(result, exercise), version_notice(self.course, exercise))
 
     def close(self) -> None:
         if judge := vars(self).pop("judge", None):

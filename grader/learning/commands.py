@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from rich.console import Console
+from rich.table import Table
+
 from grader.course import Course, Exercise
 from grader.errors import UserError
 from grader.intake.recognition import named_in, recognise
@@ -145,7 +148,6 @@ def solution(progress: Progress, named: AnswerFile | None) -> None:
     result = progress.check(answer)
     if not result.passed:
         raise UserError(f"The solution is shown once {short_path(answer.path)} passes.")
-    from rich.console import Console
     from rich.syntax import Syntax
 
     source = answer.exercise.solution_code
@@ -161,9 +163,6 @@ def solution(progress: Progress, named: AnswerFile | None) -> None:
 
 
 def list_exercises(given: Path | None) -> None:
-    from rich.console import Console
-    from rich.table import Table
-
     course, root = find_course(given), find_root(Path.cwd())
     table = Table("", "exercise", "title", "progress" if root else "tasks", box=None, pad_edge=False)
     with Checker(course) as checker:

@@ -14,14 +14,12 @@ from grader.course import Exercise
 from grader.learning.hints import hints_for
 from grader.learning.model_answers import model_answer
 from grader.learning.workspace import Workspace
+from grader.reports.terminal import first_fix, plain_text, prose, summary
 from grader.results import Result
-from grader.text import printable
 
 
 def line(text: str, style: str = "") -> Text:
-    styled = Text(" ".join(map(printable, text.splitlines())), style)
-    styled.highlight_regex("`[^`]+`", "cyan")
-    return styled
+    return prose(" ".join(text.splitlines()), style)
 
 
 def say(*lines: str) -> None:
@@ -42,8 +40,6 @@ def as_argument(path: Path) -> str:
 
 
 def show_in_terminal(result: Result, among: int = 0) -> None:
-    from grader.reports.terminal import first_fix, summary
-
     console = Console()
     console.print(summary(result, among))
     if task := result.first_to_fix:
@@ -56,7 +52,6 @@ def show_in_notebook(exercise: Exercise, result: Result, among: int) -> None:
     from IPython.display import display
 
     from grader.reports.student import inline_report
-    from grader.reports.terminal import plain_text
     from grader.templating import render
 
     task = result.first_to_fix

@@ -30,7 +30,9 @@ class Progress:
         """Where there is both a notebook and a script: of those with work in them, the one saved last."""
         files = sorted(self.workspace.files(exercise), key=_saved_at, reverse=True)
         answers = [AnswerFile(path, exercise, read_own_file(path)) for path in files]
-        return next((each for each in answers if each.begun), min(answers, key=_path, default=None))
+        return next(
+            (each for each in answers if each.begun), min(answers, key=lambda a: a.path, default=None)
+        )
 
     def latest(self) -> AnswerFile | None:
         """The work that was saved last."""
@@ -85,7 +87,3 @@ def _status(answer: AnswerFile, result: Result) -> FileStatus:
 
 def _saved_at(path: Path) -> int:
     return path.stat().st_mtime_ns
-
-
-def _path(answer: AnswerFile) -> Path:
-    return answer.path

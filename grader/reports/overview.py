@@ -146,16 +146,6 @@ def sum_up(
     names = [task.name for task in assignment.blank.tasks]
     judged = Counter(name for row in rows for name, score in row.task_scores.items() if score is not None)
     passed = Counter(name for row in rows for name in row.passed)
-    made: dict[str, list[tuple[int, int, str]]] = {}
-    for index, row in enumerate(rows):
-        for mistake, task, clumsiness in row.wrong:
-            made.setdefault(mistake, []).append((clumsiness, index, task))
-    groups = {}
-    for mistake, uses in made.items():
-        _, index, task = min(uses)
-        example = replace(task_of(rows[index], task), figure=None, private=None)
-        tasks, students = {task for _, _, task in uses}, len({index for _, index, _ in uses})
-        groups[mistake] = MistakeGroup(mistake, example, rows[index], tasks, students)
     return ExerciseOverview(
         assignment=assignment,
         policy=describe_policy(assignment, zone),
@@ -166,10 +156,26 @@ def sum_up(
         passed={name: passed[name] for name in names},
         awaiting=dict(Counter(name for row in rows for name in row.awaiting)),
         marked=dict(Counter(name for row in rows for name in row.marked)),
-        groups=groups,
+        groups=_mistake_groups(rows, task_of),
         flagged=[row for row in rows if row.flags or row.holds],
         absent=[row.student for row in rows if row.absent],
     )
+
+
+def _mistake_groups(
+    rows: Sequence[Row], task_of: Callable[[Row, str], TaskResult]
+) -> dict[str, MistakeGroup]:
+    made: dict[str, list[tuple[int, int, str]]] = {}
+    for index, row in enumerate(rows):
+        for mistake, task, clumsiness in row.wrong:
+            made.setdefault(mistake, []).append((clumsiness, index, task))
+    groups = {}
+    for mistake, uses in made.items():
+        _, index, task = min(uses)
+        example = replace(task_of(rows[index], task), figure=None, private=None)
+        tasks, students = {task for _, _, task in uses}, len({index for _, index, _ in uses})
+        groups[mistake] = MistakeGroup(mistake, example, rows[index], tasks, students)
+    return groups
 
 
 def row_of(mark: Mark, zone: ZoneInfo | None) -> Row:

@@ -1,6 +1,5 @@
 """Results in a few lines of text. All of it goes through `Text`, so none is read as markup."""
 
-import re
 from collections.abc import Iterator
 from os.path import commonprefix
 
@@ -36,9 +35,9 @@ def summary(result: Result, among: int = 0) -> RenderableType:
     """
     total = wording.progress(result) if result.public_only else wording.total(result, result.score)
     heading = Text(f"{printable(result.title)}: {total}", "bold")
-    parts: list[RenderableType] = [_prose(wording.one_of(result, among)) if among else heading]
+    parts: list[RenderableType] = [prose(wording.one_of(result, among)) if among else heading]
     if headline := wording.headline(result):
-        parts.append(_prose(headline))
+        parts.append(prose(headline))
     table = Table.grid(padding=(0, 2))
     for justify in ("left", "right", "left"):
         table.add_column(justify=justify, overflow="fold")
@@ -51,9 +50,9 @@ def summary(result: Result, among: int = 0) -> RenderableType:
             Text(verdict, colour),
         )
     parts.append(Padding(table, (0, 0, 0, 2), expand=False))
-    parts += [_prose(f"`{t.name}`: {wording.follow_through(t)}") for t in result.tasks if t.stand_ins]
-    parts += [_prose(left) for left in [wording.left_to_mark(result)] if left]
-    parts += [_prose(f"Note: {note}") for note in result.notes]
+    parts += [prose(f"`{t.name}`: {wording.follow_through(t)}") for t in result.tasks if t.stand_ins]
+    parts += [prose(left) for left in [wording.left_to_mark(result)] if left]
+    parts += [prose(f"Note: {note}") for note in result.notes]
     if result.public_only:
         parts.append(Text(wording.PUBLIC_ONLY, "yellow"))
     return Group(*parts)
@@ -84,10 +83,10 @@ def plain_text(task: TaskResult) -> str:
 def _advice(task: TaskResult) -> Iterator[Text]:
     sentences = task.message, task.observation, wording.follow_through(task), wording.where_written(task)
     about_mark = wording.earned(task), wording.commented(task)
-    yield from map(_prose, filter(None, sentences))
+    yield from map(prose, filter(None, sentences))
     for index, place in enumerate(task.places):
         yield Text.assemble("And at " if index else "Look at ", _quote(place))
-    yield from map(_prose, filter(None, about_mark))
+    yield from map(prose, filter(None, about_mark))
 
 
 def _evidence(task: TaskResult, brief: bool) -> Iterator[Row]:
@@ -96,7 +95,7 @@ def _evidence(task: TaskResult, brief: bool) -> Iterator[Row]:
         yield from _example(example, wording.unsaid_problem(task))
     for index, check in enumerate(task.failed_checks):
         hint = "" if brief and index else check.hint
-        yield "" if index else "Not met", _prose(f"{wording.sentence(check.title)} {hint}".strip())
+        yield "" if index else "Not met", prose(f"{wording.sentence(check.title)} {hint}".strip())
 
 
 def _shortened(example: Example) -> Example:
@@ -112,13 +111,13 @@ def _shortened(example: Example) -> Example:
 def _example(example: Example, problem: str) -> Iterator[Row]:
     yield "Call", _verbatim(example.call)
     for index, given in enumerate(example.given):
-        yield "" if index else "Given", _prose(given)
+        yield "" if index else "Given", prose(given)
     if example.returned is not None:
         yield "Returned", _verbatim(example.returned, "red")
     if example.expected is not None:
         yield "Expected", _verbatim(example.expected, "green")
     if problem:
-        yield "Problem", _prose(problem)
+        yield "Problem", prose(problem)
     for index, place in enumerate(example.traceback[-MOST_FRAMES:]):
         yield "" if index else "Traceback", _quote(place)
     if lines := example.printed.splitlines():
@@ -136,8 +135,8 @@ def _verbatim(text: str, style: str = "") -> Text:
     return Text(wording.printable_lines(text), style)
 
 
-def _prose(text: str) -> Text:
-    prose = _verbatim(text)
-    for code in re.finditer(r"`[^`\n]+`", prose.plain):
-        prose.stylize("cyan", *code.span())
-    return prose
+def prose(text: str, style: str = "") -> Text:
+    """With what it has in `backticks` in the colour of code."""
+    styled = _verbatim(text, style)
+    styled.highlight_regex(r"`[^`\n]+`", "cyan")
+    return styled

@@ -75,13 +75,10 @@ def progress(result: Result) -> str:
     """A task that could not be judged, or that a person marks, has neither passed nor failed."""
     judged = [task for task in result.automatic if task.score is not None]
     if not judged:
-        return (
-            "Marked by hand" if all(t.status is TaskStatus.MARKED for t in result.tasks) else "Not graded yet"
-        )
-    passed, held = (
-        sum(task.status is TaskStatus.PASSED for task in judged),
-        len(result.automatic) - len(judged),
-    )
+        is_marked = all(task.status is TaskStatus.MARKED for task in result.tasks)
+        return "Marked by hand" if is_marked else "Not graded yet"
+    passed = sum(task.status is TaskStatus.PASSED for task in judged)
+    held = len(result.automatic) - len(judged)
     kind = "checked " * (len(judged) < len(result.tasks))
     tally = f"{passed} of {len(judged)} {kind}{'task passes' if len(judged) == 1 else 'tasks pass'}"
     tally += " the public checks" * result.public_only
@@ -127,7 +124,9 @@ def sentence(text: str) -> str:
 
 def unsaid_problem(task: TaskResult) -> str:
     """The example's problem, unless the task's message or the two values have already told it."""
-    return task.example.problem if task.example and not task.example.is_told else ""
+    example = task.example
+    is_told = example is None or example.is_told or example.problem.removeprefix("It ") in task.message
+    return example.problem if example and not is_told else ""
 
 
 def tasks_to_show(result: Result) -> list[TaskResult]:

@@ -29,7 +29,9 @@ def test_the_exercise_in_the_guide_is_short_and_sound(tmp_path):
     course = newton_course(tmp_path)
     first = verify(course, "--seeds", 5)
     assert first.returncode == 0, first.stdout
-    assert re.search(r"verified newton: [1-9]\d* changes caught, 0 marked equivalent; wrote", first.stdout)
+    assert re.search(
+        r"verified newton: the tests notice [1-9]\d* changes to the solution; wrote", first.stdout
+    )
     written = (course / PUBLIC / "fingerprints.json").stat().st_mtime_ns
     assert verify(course).returncode == 0
     assert (course / PUBLIC / "fingerprints.json").stat().st_mtime_ns == written

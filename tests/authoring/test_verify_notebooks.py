@@ -28,7 +28,7 @@ def test_supplied_code_a_constant_answer_and_a_written_one_draw_no_remark(tmp_pa
     supplied = "# %%\ndef unused(x):\n    return 3 * x + 1\n\n# %%\ndef newton"
     done = verify(tmp_path, changed("# %%\ndef newton", supplied), "--strict")
     assert done.returncode == 0, done.stdout
-    assert re.match(r"verified hw: [1-9]\d* changes caught", done.stdout)
+    assert re.match(r"verified hw: the tests notice [1-9]\d* changes", done.stdout)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 import time
 
@@ -20,6 +21,8 @@ class Terminal:
             env=os.environ | {"TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"} | env,
             dimensions=(24, 100),
             encoding="utf-8",
+            # A suite that was started in the background would pass on its deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     @property

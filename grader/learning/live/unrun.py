@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from grader.course import Exercise
 from grader.course.notebooks.exercise import NotebookExercise
 from grader.learning.answers import read_own_file
-from grader.learning.kernel import Kernel
+from grader.learning.live.kernel import Kernel
 from grader.results import Place, Result, SubmissionStatus, TaskResult, TaskStatus
 from grader.source.reading import Submission
 
+RESTART = "After a restart, every cell has to run again."
 NOT_THERE = (TaskStatus.UNATTEMPTED, TaskStatus.MISSING)
 
 
@@ -31,7 +32,7 @@ def with_unrun_cells(result: Result, kernel: Kernel, exercise: Exercise) -> Resu
 def why_undefined(kernel: Kernel, name: str) -> str:
     if failed := _failed_cell(kernel, name):
         return failed[0]
-    return f"`{name}` is not defined yet. Run its cell first. After a restart, every cell has to run again."
+    return f"`{name}` is not defined yet. Run its cell first. {RESTART}"
 
 
 def _task(task: TaskResult, kernel: Kernel, exercise: Exercise) -> TaskResult:
@@ -43,10 +44,10 @@ def _task(task: TaskResult, kernel: Kernel, exercise: Exercise) -> TaskResult:
     if task.status not in NOT_THERE:
         return task
     if undefined := [name for name in answers if name not in kernel.namespace]:
-        # The judge may have found a function with a name like it.
-        said = f"{task.message} " if task.status is TaskStatus.MISSING and task.name in answers else ""
-        advice = f"{said}If you have written it, run its cell. After a restart, every cell has to run again."
-        return replace(task, message=advice if said else why_undefined(kernel, undefined[0]))
+        if task.status is TaskStatus.MISSING and task.name in answers:
+            # The judge may have found a function with a name like it.
+            return replace(task, message=f"{task.message} If you have written it, run its cell. {RESTART}")
+        return replace(task, message=why_undefined(kernel, undefined[0]))
     if task.status is TaskStatus.MISSING:
         return task
     if isinstance(exercise, NotebookExercise):
@@ -73,12 +74,8 @@ def _with_helpers(kernel: Kernel, answers: list[str]) -> list[str]:
     """Those names, and the notebook's own that their functions use, directly or through others."""
     names = list(answers)
     for name in names:
-        code = _own_code(kernel, name)
-        names += (
-            [each for each in _used_by(code) if each in kernel.namespace and each not in names]
-            if code
-            else []
-        )
+        if code := _own_code(kernel, name):
+            names += [each for each in _used_by(code) if each in kernel.namespace and each not in names]
     return names
 
 

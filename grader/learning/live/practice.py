@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.course.model import PracticeQuestion
 from grader.errors import UserError
-from grader.learning.kernel import Kernel
+from grader.learning.live.kernel import Kernel
 from grader.learning.workspace import find_course
 
 TRUTH = {"true": True, "yes": True, "false": False, "no": False}

@@ -2,22 +2,19 @@
 
 import inspect
 import re
+from collections.abc import Sequence
 
 from grader.course import Course, Exercise
 from grader.errors import UserError
-from grader.learning.kernel import Kernel
-from grader.learning.unrun import why_undefined
+from grader.learning.live.kernel import Kernel
+from grader.learning.live.unrun import why_undefined
 
 
 def choose_exercise(kernel: Kernel, course: Course, task: str | None, named: str | None) -> Exercise:
     """Two exercises may share a task's name, and a kernel may hold the functions of several."""
     among = [course.exercise(named)] if named else course.exercises
-    names = list(dict.fromkeys(name for exercise in among for name in exercise.task_names))
-    if task is not None and task not in names:
-        given = getattr(task, "__name__", None)
-        if given in names:
-            raise UserError(f'Put the name in quotes: grader.check("{given}")')
-        raise UserError(f"There is no task {task!r}. The tasks are: {', '.join(names)}.")
+    if task is not None:
+        _require_task(among, task)
     answers = (name for exercise in among for name in exercise.answer_names)
     defined = {name: kernel.defined_at(name) for name in answers if name in kernel.namespace}
     subject = task or max(defined, key=defined.__getitem__, default=None)
@@ -43,6 +40,14 @@ def choose_exercise(kernel: Kernel, course: Course, task: str | None, named: str
     first = f'"{task}", ' if task else ""
     calls = " or ".join(f'grader.check({first}exercise="{exercise.id}")' for exercise in best)
     raise UserError(f"Several exercises have `{subject}`. Say which you mean: {calls}")
+
+
+def _require_task(exercises: Sequence[Exercise], task: object) -> None:
+    names = list(dict.fromkeys(name for exercise in exercises for name in exercise.task_names))
+    if task not in names:
+        if (given := getattr(task, "__name__", None)) in names:
+            raise UserError(f'Put the name in quotes: grader.check("{given}")')
+        raise UserError(f"There is no task {task!r}. The tasks are: {', '.join(names)}.")
 
 
 def _has_stub_parameters(exercise: Exercise, task: str, function: object) -> bool:

@@ -1,0 +1,1 @@
+"""The checks that a learner calls from a running notebook or script."""
