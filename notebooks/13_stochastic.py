@@ -5,7 +5,8 @@
 # rows that is a high price for one step. In this lesson you estimate the gradient from a few rows chosen at
 # random, and take many cheap, noisy steps in place of one careful one. You will train a classifier that way.
 #
-# Each task is followed by a test that you can read and run. It fails until you have written the answer.
+# Each task is followed by a test that you can read and run. It fails until you have written the answer, so
+# run the cells one at a time: "Run All" stops at the first test that fails.
 # Numbers are checked to a relative tolerance of 1e-6.
 
 # %%
@@ -81,6 +82,8 @@ plt.show()
 # - (b) twice as many
 # - (c) four times as many
 # - (d) eight times as many
+#
+# If your instructor handed this out, the check sees only that you gave a letter. Your choice is graded later.
 
 # %%
 # Your choice, as one letter in quotes:
@@ -289,7 +292,8 @@ with grader.experiment():
 # `np.random.default_rng(0)`.
 #
 # Make `comparison` a data frame with the batch sizes as its index, and three columns: `updates`, `loss` (the
-# last one) and `accuracy` (the share of the rows of `X` that it predicts rightly, from 0 to 1).
+# last one) and `accuracy` (the share of the rows of `X` that it predicts rightly, from 0 to 1). End the
+# cell with the line `comparison`, to see the table.
 
 # %%
 BATCH_SIZES = [1, 8, 60, 240]
@@ -304,8 +308,8 @@ comparison = pd.DataFrame(
     },
     index=BATCH_SIZES,
 )
-# END SOLUTION
 comparison
+# END SOLUTION
 
 # %%
 # TEST comparison (2 points): Has the right numbers for each batch size.

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 5. Letting Autograd find the slope
+# # Letting Autograd find the slope
 #
 # So far you have worked out every derivative by hand. That is slow, one lost sign spoils the run, and a
 # neural network has millions of them. In this lesson the computer differentiates your code for you.

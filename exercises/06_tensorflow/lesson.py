@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 6. The same descent in TensorFlow
+# # The same descent in TensorFlow
 #
 # Libraries that train neural networks run the loop you have already written: find the slope, step against
 # it, repeat. In this lesson you build that loop from TensorFlow's three parts, a **variable**, a **tape**

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 7. Checking a gradient
+# # Checking a gradient
 #
 # A wrong derivative rarely crashes. The descent runs, the cost may even fall, and the answer is wrong.
 # In this lesson you build a tool that tests any derivative using nothing but values of the function, and

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # 8. Descent in two variables
+# # Descent in two variables
 #
 # With two variables the curve becomes a landscape, and there is a whole circle of directions to choose
 # from. The rule hardly changes. But a new difficulty appears, the narrow valley, and it is the reason for
