@@ -318,13 +318,15 @@ comparison
 assert isinstance(comparison, pd.DataFrame)
 assert sorted(comparison.index) == [1, 8, 60, 240]
 assert sorted(comparison.columns) == ["accuracy", "loss", "updates"]
-assert comparison.loc[60, "updates"] == 20
-assert np.isclose(comparison.loc[60, "loss"], 0.319133282, rtol=1e-6)
+# The table is compared with your own Classifier, so a mistake in that does not count again here.
+sixty = Classifier(0.5, 0.01, 60, 5).fit(X, y, np.random.default_rng(0))
+assert np.isclose(comparison.loc[60, "loss"], sixty.losses[-1], rtol=1e-6)
 # BEGIN HIDDEN TESTS
-ordered = comparison.sort_index().astype(float)
-assert list(ordered["updates"]) == [1200, 150, 20, 5]
-np.testing.assert_allclose(ordered["loss"], [0.260288855, 0.265702756, 0.319133282, 0.407104786], rtol=1e-6)
-np.testing.assert_allclose(ordered["accuracy"] * 240, [214, 213, 209, 202], rtol=1e-6)
+for size in [1, 8, 60, 240]:
+    own = Classifier(0.5, 0.01, size, 5).fit(X, y, np.random.default_rng(0))
+    assert comparison.loc[size, "updates"] == own.updates
+    assert np.isclose(comparison.loc[size, "loss"], own.losses[-1], rtol=1e-6)
+    assert np.isclose(comparison.loc[size, "accuracy"], np.mean(np.asarray(own.predict(X)) == y), rtol=1e-6)
 # END HIDDEN TESTS
 
 # %%

@@ -68,9 +68,10 @@ def test_the_finished_lesson_runs_and_passes_its_checks_in_a_kernel(tmp_path, mo
         ),
         ([("rng.permutation(n)\n", "np.random.permutation(n)\n")], {"shuffled_batches", "fit", "comparison"}),
         ([("errors.mean()", "errors.sum() / self.batch_size")], {"fit"}),
+        ([("self.b - rate", "self.b + rate")], {"fit"}),
         ([("each.losses[-1]", "each.losses[-2]")], {"comparison"}),
     ],
-    ids=["written otherwise", "choice and legend", "global generator", "short batch", "frame"],
+    ids=["written otherwise", "choice and legend", "global generator", "short batch", "costs once", "frame"],
 )
 def test_answers_get_their_marks(grade_text, changes, failing):
     result = grade_text(notebook_of(solved_cells(LESSON, *changes)), "stochastic")
