@@ -138,7 +138,7 @@ class _NotebookView:
         return _ShownCell(name, f"file-{name}", "source module", self._code(source, None, name))
 
     def _is_spent(self) -> bool:
-        return self._room < 0 or time.thread_time() > self._deadline
+        return not self._rich.trusted and (self._room < 0 or time.thread_time() > self._deadline)
 
     def _code(self, source: str, cell: int | None, file: str | None) -> Markup:
         if len(source) > LONGEST_COLOURED or self._is_spent():

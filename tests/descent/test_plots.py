@@ -2,7 +2,6 @@
 
 import math
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,9 +9,9 @@ import tempfile
 import matplotlib
 import nbformat
 import pytest
+from helpers.browser import chromium
 from nbconvert import HTMLExporter
 from nbconvert.preprocessors import ExecutePreprocessor
-from playwright.sync_api import sync_playwright
 
 from grader import plots
 
@@ -76,14 +75,13 @@ def test_grading_draws_nothing_and_never_imports_matplotlib():
     assert subprocess.check_output([sys.executable, "-c", script], env=environment).strip() == b"False"
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
 def test_each_slider_moves_its_own_tangent_in_an_exported_notebook():
-    source = "from grader import plots\nplots.tangent_slider(lambda x: x * x, [8, 4, 2, 1])"
+    source = "from grader import plots\nplots.tangent_slider(lambda w: w * w, [8, 4, 2, 1])"
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for _ in range(2)])
     ExecutePreprocessor(timeout=120).preprocess(notebook)
     html, _ = HTMLExporter(template_name="basic").from_notebook_node(notebook)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
+    with chromium() as browser:
+        page = browser.new_page(offline=True)
         trouble = []
         for event in ("request", "pageerror", "console"):
             page.on(event, lambda what: trouble.append(what))
@@ -91,6 +89,6 @@ def test_each_slider_moves_its_own_tangent_in_an_exported_notebook():
         page.locator("input").last.fill("2")
         readings = page.locator("output").all_inner_texts()
         visible = [tangent.get_attribute("id") for tangent in page.locator("[id^=tangent-]:visible").all()]
-    assert readings == ["step 0: x = 8, slope = 16", "step 2: x = 2, slope = 4"]
+    assert readings == ["step 0: w = 8, slope = 16", "step 2: w = 2, slope = 4"]
     assert visible == ["tangent-0", "tangent-2"]
     assert not trouble

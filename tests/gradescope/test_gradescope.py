@@ -150,3 +150,14 @@ def test_a_course_of_many_needs_its_exercises_named_and_no_other_file_is_replace
     (tmp_path / "autograder.zip").write_text("someone's", encoding="utf-8")
     assert run_grader("gradescope", "--exercise", "stopping", cwd=tmp_path).returncode == 2
     assert (tmp_path / "autograder.zip").read_text(encoding="utf-8") == "someone's"
+
+
+def test_an_exercise_whose_solution_fails_is_refused(tmp_path):
+    change = (
+        f"{PRIVATE}/test_hidden.py",
+        "compare(F, DFDX, x, steps)",
+        "compare(F, DFDX, x, steps, expected=-1)",
+    )
+    done = run_grader("gradescope", "--course", newton_course(tmp_path / "course", [change]), cwd=tmp_path)
+    assert (done.returncode, "The solution fails" in done.stderr) == (2, True), done.stderr
+    assert not (tmp_path / "autograder.zip").exists()

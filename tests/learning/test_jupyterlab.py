@@ -3,18 +3,16 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
 
 import nbformat
 import pytest
+from helpers.browser import chromium
 from helpers.small_course import WRONG
 from nbconvert.preprocessors import ExecutePreprocessor
-from playwright.sync_api import expect, sync_playwright
-
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
+from playwright.sync_api import expect
 
 CELLS = [
     f"import grader\nfrom grader import plots\n{WRONG}",
@@ -52,8 +50,7 @@ def lab(tmp_path_factory):
             assert server.poll() is None
             time.sleep(0.1)
         address = json.loads(started[0])
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        with chromium() as browser:
 
             def open_notebook(name):
                 nbformat.write(notebook, home / f"{name}.ipynb")

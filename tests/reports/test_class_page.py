@@ -1,10 +1,9 @@
 import json
-import shutil
 
 import pytest
+from helpers.browser import chromium
 from helpers.classes import RIGHT, UPHILL, succeed, write_class
 from helpers.commands import notebook, run_grader, solution_of
-from playwright.sync_api import sync_playwright
 
 MARKUP = "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
 
@@ -29,10 +28,8 @@ def out(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def page():
-    if not shutil.which("chromium"):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with chromium() as browser:
+        yield browser.new_page()
 
 
 def listed(page):

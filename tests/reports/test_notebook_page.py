@@ -4,19 +4,16 @@ import base64
 import io
 import json
 import re
-import shutil
 
 import pandas as pd
 import pytest
+from helpers.browser import chromium
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 from grader.gradebook.records import Upload
 from grader.reports.notebook_html import answer_html, notebook_html
 from grader.reports.notebook_page import notebook_page
 from grader.results import Place, WrittenAnswer
-
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="31" height="9">{}<rect width="9" height="9"/></svg>'
 
@@ -46,8 +43,8 @@ def upload(*cells, files=None):
 
 @pytest.fixture(scope="module")
 def page():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with chromium() as browser:
+        yield browser.new_page()
 
 
 @pytest.fixture

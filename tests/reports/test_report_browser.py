@@ -1,17 +1,13 @@
 """Reports of really graded work, in a real browser."""
 
-import shutil
-
 import pytest
+from helpers.browser import chromium
 from helpers.commands import COURSE, solution_of
-from playwright.sync_api import sync_playwright
 
 from grader.grading.grader import Grader
 from grader.reports.student import Section, inline_report, student_report
 from grader.sandbox.host.confinement import confinement_for_own_work
 from grader.source.reading import read_submission
-
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
 
 MARKUP = "<script>document.title = 1</script><img src=x.png>"
 DESCENT = """
@@ -41,8 +37,8 @@ def results():
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

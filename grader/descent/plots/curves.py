@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Iterable, Mapping
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,7 @@ def tangent_slider(f: Function, path: Any) -> None:
         return
     shown = usable[np.linspace(0, usable.size - 1, min(usable.size, MAX_SLIDER_STEPS)).astype(int)]
     low, high = padded(xs[usable], 0.3)
-    readings = [f"step {k}: x = {xs[k]:.5g}, slope = {_slope(f, xs[k]):.3g}" for k in shown]
+    readings = [f"step {k}: {_variable(f)} = {xs[k]:.5g}, slope = {_slope(f, xs[k]):.3g}" for k in shown]
     with panels(show=lambda figure: _show_slider(figure, readings)) as [axes]:
         _draw_curve(axes, f, (low, high))
         canvas.draw_steps(axes, xs, ys)
@@ -73,7 +74,13 @@ def _draw_curve(axes: Any, f: Function, span: Span) -> None:
     xs = np.linspace(*span, 400)
     ys = heights(f, xs)
     axes.plot(xs, ys, color=canvas.INK, linestyle="-", linewidth=1.6)
-    axes.set(xlim=span, ylim=padded(ys, 0.1), xlabel="x", ylabel="f(x)")
+    axes.set(xlim=span, ylim=padded(ys, 0.1), xlabel=_variable(f), ylabel=f"f({_variable(f)})")
+
+
+def _variable(f: Function) -> str:
+    """As the function names it, if that is one letter."""
+    name = f.__code__.co_varnames[0] if isinstance(f, FunctionType) and f.__code__.co_argcount else ""
+    return name if len(name) == 1 else "x"
 
 
 def _mark_exit(axes: Any, xs: Array, ys: Array, step: int) -> str:
