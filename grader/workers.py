@@ -88,9 +88,15 @@ class Worker(Generic[Item, Outcome]):
 
 
 def run_on_workers(
-    setup: Setup[Item, Outcome], items: Iterable[Item], count: int
+    setup: Setup[Item, Outcome],
+    items: Iterable[Item],
+    count: int,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> Generator[tuple[Item, Outcome | None], None, None]:
-    """Yields outcomes as they finish, holding only about `count` items at a time."""
+    """Yields outcomes as they finish, holding only about `count` items at a time.
+
+    `meanwhile` is called while the workers start.
+    """
     workers = [Worker(setup, fork=sys.platform == "linux") for _ in range(count)]
     waiting = iter(items)
     try:
@@ -98,6 +104,7 @@ def run_on_workers(
         for worker, item in zip(workers, waiting, strict=False):
             worker.give(item)
             busy.append(worker)
+        meanwhile()
         upcoming = next(waiting, None)
         while busy:
             ready = wait([worker.connection for worker in busy])
@@ -139,11 +146,9 @@ def _serve(connection: Connection, setup: Setup[Item, Outcome], idle_seconds: fl
     try:
         item = connection.recv()  # first, because the parent waits while a large item fills the pipe
         handle = resources.enter_context(setup())
-        while True:
-            connection.send(handle(item))
-            if not connection.poll(idle_seconds):
-                break
-            item = connection.recv()
+        connection.send(handle(item))
+        while connection.poll(idle_seconds):
+            connection.send(handle(connection.recv()))
     except (EOFError, ConnectionError):
         pass  # the parent has gone
     except (UserError, OSError) as error:

@@ -34,6 +34,6 @@ def grading(course: Course, confinement: Confinement) -> Iterator[Callable[[Job]
 
 
 def grade_here(
-    jobs: Iterable[Job], course: Course, confinement: Confinement, workers: int
+    jobs: Iterable[Job], course: Course, confinement: Confinement, workers: int, meanwhile: Callable[[], None]
 ) -> Generator[tuple[Job, Result | None], None, None]:
-    return run_on_workers(partial(grading, course, confinement), jobs, workers)
+    return run_on_workers(partial(grading, course, confinement), jobs, workers, meanwhile)

@@ -87,6 +87,7 @@ class CaseRun:
             raise
         finally:
             self.remote.close()
+            del self.remote.find_reference  # a cycle would keep all that was observed until a collection
 
     def fixture(self, name: str) -> object:
         if name == "compare":

@@ -150,11 +150,7 @@ class _Recorder:
         self.outcomes: dict[str, Outcome] = {}
         self.shorter_runs: dict[str, ShorterRuns] = {}
 
-    withheld: tuple[str, ...] = ()  # the tasks whose answer is fixed
-
     def outcome(self, key: str, task: str, arguments: tuple[Any, ...]) -> Outcome:
-        if task in self.withheld:
-            return WITHHELD
         if task in self.withheld:
             return WITHHELD
         if key not in self.outcomes and (

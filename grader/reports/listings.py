@@ -75,7 +75,7 @@ def _gap(count: int, what: str) -> ListedLine:
 def _highlight(source: str) -> Iterator[tuple[str, bool]]:
     """Each line's HTML, and whether the line began inside a docstring."""
     html, width, continues_docstring = "", 0, False
-    for _, token, text in _lexer().get_tokens_unprocessed(source + "\n"):
+    for _, token, text in lexer().get_tokens_unprocessed(source + "\n"):
         kind = _class_of(token)
         for index, piece in enumerate(text.split("\n")):
             if index:
@@ -92,7 +92,7 @@ def _class_of(token: object) -> str:
 
 
 @cache
-def _lexer() -> "Lexer":
+def lexer() -> "Lexer":
     from pygments.lexers.python import PythonLexer
 
     return PythonLexer()

@@ -27,12 +27,15 @@ from grader.grading.versions import engine_version
 from grader.intake.roster import absentees
 from grader.reports.class_page import class_page, code_of, student_code_page, table_row
 from grader.reports.grades_csv import csv_cells, grades_csv
+from grader.reports.listings import lexer
 from grader.reports.overview import ExerciseOverview, Overview, Row, code_page, row_of, section_of, sum_up
 from grader.reports.student import Section, student_report
 from grader.results import TaskResult
+from grader.templating import environment
 from grader.workers import run_on_workers
 
 DRAFTS, GRADES, CLASS_PAGE = ".drafts", "grades.csv", "class.html"
+TEMPLATE_FAMILIES = ("class", "figure", "report", "steps", "style")
 WORTH_A_PROCESS = 20  # pages
 BATCH = 200  # rows that are saved together; markers wait for no longer than that takes
 _ROW = msgpack.Decoder(Row)
@@ -67,6 +70,13 @@ def grades_signature(folder: Path) -> bytes:
     except FileNotFoundError:
         return b""
     return f"{status.st_size} {status.st_mtime_ns}".encode()
+
+
+def warm_up() -> None:
+    """Compiling the templates and the highlighter takes as long as writing a hundred reports."""
+    for name in environment().list_templates(filter_func=lambda name: name.startswith(TEMPLATE_FAMILIES)):
+        environment().get_template(name)
+    lexer()
 
 
 def publish(book: Gradebook, workers: int) -> Overview:

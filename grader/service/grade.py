@@ -23,6 +23,7 @@ from grader.intake.roster import read_roster
 from grader.policy import AttemptRule, CreditRule
 from grader.protocol.confinement import Confinement
 from grader.reports.overview import Overview
+from grader.reports.publish import warm_up
 from grader.results import SubmissionStatus
 from grader.sandbox.host.confinement import confinement_for_class
 from grader.service.adjust import republish, take_edited_grades
@@ -195,12 +196,12 @@ def _grade(
     pending = [(name, digest) for name in tests for digest in book.ungraded(name, tests[name].version, retry)]
     if not pending:
         return 0
-    # Imported late, so that a run with nothing new does not load pytest, but before the workers fork.
+    # Imported late, since a run with nothing new needs none of it.
     from grader.execution.local import Job, grade_here
 
     jobs = (Job(exercise, digest, book.upload(digest)) for exercise, digest in pending)
     if confinement is not None:
-        finished = grade_here(jobs, course, confinement, min(run.workers, len(pending)))
+        finished = grade_here(jobs, course, confinement, min(run.workers, len(pending)), warm_up)
     else:
         from grader.execution.cluster import grade_on_cluster
 
