@@ -58,6 +58,8 @@ RULES: tuple[Callable[[Code], Iterator[Replacement]], ...] = (
     expressions.parentheses,
     expressions.missing_numbers,
     expressions.powers,
+    expressions.chain_factors,
+    expressions.complements,
     tokens.targets,
     partial(tokens.names, likely=False),
     partial(expressions.missing_factors, likely=False),

@@ -174,3 +174,18 @@ def powers(code: Code) -> Iterator[Replacement]:
         if isinstance(parent, ast.BinOp | ast.AugAssign | ast.Compare) or not isinstance(node, ast.Name):
             yield code.regroup(node, f"{code.atom(node)} ** 0.5", "wrap")
             yield code.regroup(node, f"{code.atom(node)} ** 2", "wrap")
+
+
+def chain_factors(code: Code) -> Iterator[Replacement]:
+    """The `2 * pi` of `sin(2 * pi * x)`, which belongs in front of its derivative too."""
+    for node in code.each(ast.BinOp):
+        if isinstance(node.op, ast.Mult) and code.text(node.right) in code.parameters:
+            for call in (term for term in code.terms if isinstance(term, ast.Call)):
+                yield code.replace(call, f"{code.factor(node.left)} * {code.text(call)}", "scale")
+
+
+def complements(code: Code) -> Iterator[Replacement]:
+    """The weight of the old value, given to the new one."""
+    for node in code.reads:
+        if node.id in code.parameters and isinstance(getattr(code.parents[node], "op", None), ast.Mult):
+            yield code.replace(node, f"(1 - {node.id})", "term")
