@@ -25,7 +25,7 @@ class Table:
     path: Path
     header: list[str]
     rows: list[list[str]]
-    lines: list[int]
+    lines: list[int]  # of the file, on which each row starts
     delimiter: str
 
     @cached_property
@@ -51,10 +51,6 @@ class Table:
             readings = f"{tidy.replace(',', '')} or {tidy.replace(',', '.')}"
             raise UserError(f"{self.path}: {text!r} could be {readings}. Write one of those.")
         return float(tidy.replace(",", "."))
-
-    def line_of(self, row_index: int) -> int:
-        """The line of the file on which this row starts."""
-        return self.lines[row_index]
 
 
 def plain_heading(heading: str) -> str:

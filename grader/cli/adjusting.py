@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,10 +10,18 @@ from grader.cli.options import PATH, as_typed, author, gradebook_option, unconfi
 from grader.errors import UserError
 from grader.text import printable
 
+if TYPE_CHECKING:
+    from grader.gradebook.adjusting import Adjuster
+
 app = click.Group()
 _PERSONAL = {"task", "score", "comment", "extension", "days_late", "submitted", "choose", "clear"}
 _MOVING = {"move_to", "give_to", "file"}
-_POLICY = {"due", "late_penalty", "grace", "drafts"}
+_POLICY = {
+    "due": "due",
+    "late_penalty": "percent_per_day",
+    "grace": "grace_minutes",
+    "drafts": "drafts_count",
+}
 _MISTAKE = {"mistake", "credit", "comment", "clear"}
 
 
@@ -58,57 +66,72 @@ def adjust(student: str | None, exercise: str | None, out: Path, unconfined: boo
     """
     from grader.cli.summary import print_summary
     from grader.gradebook import Gradebook
-    from grader.gradebook.adjusting import Amendment, Policy, read_score
-    from grader.gradebook.adjustment_table import apply_table, read_adjustments
     from grader.service.adjust import adjusting, refresh, take_edited_grades
 
     given = {name: value for name, value in options.items() if value is not None and value is not False}
     _check(student, set(given))
-    if "score" in given:
-        given["score"] = read_score(given["score"])
-    table = read_adjustments(given["table"]) if "table" in given else None
     with Gradebook.open(out, write=True) as book:
         take_edited_grades(book)
         with adjusting(book, author(), as_typed()) as adjuster:
-            find, target = adjuster.directory.find, None
-            left_out: list[str] = []
-            if "zone" in given:
-                adjuster.set_zone(given["zone"])
-            if _POLICY & given.keys():
-                drafts = given["drafts"] == "count" if "drafts" in given else None
-                due, rate, grace = map(given.get, ("due", "late_penalty", "grace"))
-                policy = Policy(due=due, percent_per_day=rate, grace_minutes=grace, drafts_count=drafts)
-                adjuster.set_policy(exercise, policy)
-            if table:
-                apply_table(adjuster, table, exercise)
-            if "mistake" in given:
-                left_out = adjuster.decide_mistake(
-                    exercise, given["mistake"], given.get("credit"), given.get("comment"), "clear" in given
-                )
-            elif student is not None and "same_as" in given:
-                adjuster.join(find(student), find(given["same_as"]))
-            elif student is not None:
-                assignment = adjuster.assignment(exercise)
-                target = adjuster.assignment(given.get("move_to", assignment.id))
-                for person in adjuster.directory.find_all(student, assignment.id):
-                    if _MOVING & given.keys():
-                        to = find(given["give_to"]) if "give_to" in given else person
-                        adjuster.move(person, assignment, to, target, given.get("file"))
-                    else:
-                        amendment = Amendment(**{name: given[name] for name in _PERSONAL & given.keys()})
-                        adjuster.amend(person, assignment, amendment)
+            left_out = _for_the_class(adjuster, exercise, given)
+            to_grade = None if student is None else _for_a_student(adjuster, student, exercise, given)
             is_saved = bool(book.storage.decisions_of(adjuster.change))
-    if target and given.keys() & {"choose", *_MOVING}:
+    if to_grade:
         from grader.service.grade import grade_waiting
 
         try:
-            grade_waiting(out, target.id, unconfined)
+            grade_waiting(out, to_grade, unconfined)
         except UserError as error:
             print(printable(f"The file is not graded yet. {error}"), file=sys.stderr)
     headline = f"Saved. To take it back: grader undo {adjuster.change}" if is_saved else "Nothing to change."
     if left_out:
         headline += f". Left out, since the hidden tests show more than this mistake: {', '.join(left_out)}"
     print_summary(refresh(out), headline, out, sys.stdout)
+
+
+def _for_the_class(adjuster: "Adjuster", exercise: str | None, given: dict[str, Any]) -> list[str]:
+    """Returns those whom a decision on a mistake leaves out."""
+    from grader.gradebook.adjustment_table import apply_table, read_adjustments
+    from grader.gradebook.class_decisions import decide_mistake, set_policy, set_zone
+
+    if "zone" in given:
+        set_zone(adjuster, given["zone"])
+    if policy := {field: given[name] for name, field in _POLICY.items() if name in given}:
+        counts = {"drafts_count": given["drafts"] == "count"} if "drafts" in given else {}
+        set_policy(adjuster, adjuster.assignment(exercise), policy | counts)
+    if "table" in given:
+        apply_table(adjuster, read_adjustments(given["table"]), exercise)
+    if "mistake" not in given:
+        return []
+    credit, comment = given.get("credit"), given.get("comment")
+    return decide_mistake(adjuster, exercise, given["mistake"], credit, comment, "clear" in given)
+
+
+def _for_a_student(
+    adjuster: "Adjuster", student: str, exercise: str | None, given: dict[str, Any]
+) -> str | None:
+    """Returns the exercise that may now have a file to grade."""
+    from grader.gradebook.amending import Amendment, amend, read_score
+    from grader.gradebook.moving import join, move
+
+    find = adjuster.directory.find
+    if "same_as" in given:
+        join(adjuster, find(student), find(given["same_as"]))
+        return None
+    assignment = adjuster.assignment(exercise)
+    people = adjuster.directory.find_all(student, assignment.id)
+    if _MOVING & given.keys():
+        target = adjuster.assignment(given.get("move_to", assignment.id))
+        for person in people:
+            to = find(given["give_to"]) if "give_to" in given else person
+            move(adjuster, person, assignment, to, target, given.get("file"))
+        return target.id
+    parts = {name: given[name] for name in _PERSONAL & given.keys()}
+    if "score" in parts:
+        parts["score"] = read_score(parts["score"])
+    for person in people:
+        amend(adjuster, person, assignment, Amendment(**parts))
+    return assignment.id if "choose" in given else None
 
 
 def _check(student: str | None, given: set[str]) -> None:
@@ -118,11 +141,11 @@ def _check(student: str | None, given: set[str]) -> None:
         if student is not None or own - _MISTAKE or "mistake" not in own or len(own) < 2:
             raise UserError("Decide on a mistake by itself, as in: grader adjust --mistake ID --credit 75")
     elif student is None:
-        if own - _POLICY:
+        if own - _POLICY.keys():
             raise UserError("Name the student, as in: grader adjust STUDENT --score 8")
         if not given:
             raise UserError("Say what to change. `grader adjust --help` lists the options.")
-    elif own & _POLICY:
+    elif own & _POLICY.keys():
         raise UserError("A due date and late policy are for the whole class. Give a student an --extension.")
     elif not own - {"task", "file"}:
         raise UserError("Say what to change. `grader adjust --help` lists the options.")

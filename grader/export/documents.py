@@ -13,6 +13,8 @@ from grader.reports.terminal import plain_text
 from grader.results import TaskStatus
 from grader.text import printable
 
+WIDTH = 96
+
 
 def _page(reader: str, sections: Sequence[Section]) -> bytes:
     return student_report(reader, sections).encode(errors="replace")
@@ -84,7 +86,12 @@ def _wrapped(text: str) -> str:
     lines = []
     for line in wording.printable_lines(text).split("\n"):
         indent = " " * label.end() if (label := re.match(r".{0,9}  +", line)) else ""
-        lines.append(textwrap.fill(line, 96, subsequent_indent=indent, break_long_words=False))
+        is_short = len(line) <= WIDTH
+        lines.append(
+            line.rstrip()
+            if is_short
+            else textwrap.fill(line, WIDTH, subsequent_indent=indent, break_long_words=False)
+        )
     return "\n".join(lines)
 
 

@@ -1,6 +1,7 @@
 """Fills the marks into an LMS's own file, and lists whatever it leaves."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -56,25 +57,21 @@ class Filler:
         names = FeedbackNames(self.lms, [mark for one in placements.values() for mark in one.marks])
         for position, person in self.people.items():
             marks = {name: one.rows[position] for name, one in placements.items() if position in one.rows}
-            if self._enter(filling, position, marks, placements):
-                _add_feedback(filling, names, list(marks.values()), person)
-        anonymous = defaultdict(list)
-        for one in placements.values():
-            for mark, why in one.unmatched:
-                filling.remarks[UNMATCHED].append(f"{_label(mark.student)}, {_out_of(mark)}: {why}")
-            for mark, person in one.renamed:
-                filling.remarks[RENAMED].append(f"{mark.sender.name}: {_label(person)}")
-            for mark, named in one.superseded:
-                if mark.score != named.score:
-                    filling.remarks[SUPERSEDED].append(f"{_label(named.student)}: {_out_of(mark)}")
-            for mark in one.anonymous:
-                anonymous[mark.sender.ids["anonymous"]].append(mark)
-        for hidden, own in anonymous.items():
-            if sum(mark.score is not None for mark in own) < len(placements):
-                filling.remarks[UNSCORED].append(own[0].student.key)
+            missing = {
+                name: one
+                for name, one in placements.items()
+                if name not in marks or marks[name].score is None
+            }
+            if obstacle := self._obstacle(column, position, marks, missing):
+                filling.remarks[obstacle[0]].append(f"{person.label}{obstacle[1]}")
             else:
-                filling.anonymous[hidden] = column.cell(self._share(own, filling))
-                _add_feedback(filling, names, own, own[0].student)
+                self._enter(
+                    filling, position, [mark for mark in marks.values() if mark.score is not None], missing
+                )
+                _add_feedback(filling, names, list(marks.values()), person)
+        for one in placements.values():
+            _list_strays(filling, one)
+        self._enter_anonymous(filling, names, [mark for one in placements.values() for mark in one.anonymous])
         return filling
 
     def _check_it_is_their_file(self, placements: dict[str, Placement]) -> None:
@@ -86,40 +83,50 @@ class Filler:
             problem = f"No student graded for {', '.join(placements)} is in {self.table.path}"
             raise UserError(f"{problem}. Download this assignment's own file, with the students' names.")
 
-    def _enter(
-        self, filling: Filling, position: int, marks: dict[str, Mark], placements: dict[str, Placement]
-    ) -> bool:
-        row, column, remarks = self.rows[position], filling.column, filling.remarks
-        who, before = _label(self.people[position]), row[column.index].strip()
-        scored = [mark for mark in marks.values() if mark.score is not None]
-        held = [name for name, mark in marks.items() if mark.score is None and mark.attempts]
-        missing = [name for name in placements if name not in marks or marks[name].score is None]
-        if held:
-            remarks[UNSCORED].append(f"{who}: {', '.join(held)}")
-        elif not scored and not self.missing_zero:
-            remarks[UNMARKED].append(f"{who}, line {self.table.line_of(position)}")
-        elif reason := protection(before) or (self.sheet and self.sheet.is_locked(row) and "locked"):
-            remarks[PROTECTED].append(f"{who}: {reason}")
-        elif missing and not self.missing_zero:
-            remarks[MISSING].append(f"{who}: {', '.join(missing)}")
-        elif doubt := self._doubt(position, marks, {name: placements[name] for name in missing}):
-            remarks[NOT_ZEROED].append(f"{who}: {doubt}")
-        elif not scored and _digits(before) not in (("", ""), ("0", "")):
-            remarks[NOT_ZEROED].append(f"{who}: the cell already holds {before}")
-        else:
-            share = self._share(scored, filling)
-            row[column.index] = column.cell(share)
-            filling.filled += 1
-            if missing:
-                remarks["Missing work counted as zero"].append(f"{who}: {', '.join(missing)}")
-            if before and _digits(before) != _digits(row[column.index]):
-                remarks["Replaced"].append(f"{who}: {before} is now {row[column.index]}")
-            for flag in (flag for mark in scored for flag in mark.flags):
-                remarks["Filled in, but flagged. Look at these before you upload"].append(f"{who}: {flag}")
-            for topic in self._worksheet_warnings(row, scored, share):
-                remarks[topic].append(who)
-            return True
-        return False
+    def _obstacle(
+        self, column: Column, position: int, marks: dict[str, Mark], missing: dict[str, Placement]
+    ) -> tuple[str, str] | None:
+        """Why a row stays as it is: the topic, and what follows the student's name."""
+        row = self.rows[position]
+        before, has_scores = row[column.index].strip(), bool(marks.keys() - missing.keys())
+        if held := [name for name, mark in marks.items() if mark.score is None and mark.attempts]:
+            return UNSCORED, f": {', '.join(held)}"
+        if not has_scores and not self.missing_zero:
+            return UNMARKED, f", line {self.table.lines[position]}"
+        if reason := protection(before) or (self.sheet and self.sheet.is_locked(row) and "locked"):
+            return PROTECTED, f": {reason}"
+        if missing and not self.missing_zero:
+            return MISSING, f": {', '.join(missing)}"
+        if doubt := self._doubt(position, marks, missing):
+            return NOT_ZEROED, f": {doubt}"
+        if not has_scores and _digits(before) not in (("", ""), ("0", "")):
+            return NOT_ZEROED, f": the cell already holds {before}"
+        return None
+
+    def _enter(self, filling: Filling, position: int, scored: list[Mark], missing: Collection[str]) -> None:
+        row, at, remarks = self.rows[position], filling.column.index, filling.remarks
+        who, before, share = self.people[position].label, row[at].strip(), self._share(scored, filling)
+        row[at] = filling.column.cell(share)
+        filling.filled += 1
+        if missing:
+            remarks["Missing work counted as zero"].append(f"{who}: {', '.join(missing)}")
+        if before and _digits(before) != _digits(row[at]):
+            remarks["Replaced"].append(f"{who}: {before} is now {row[at]}")
+        for flag in (flag for mark in scored for flag in mark.flags):
+            remarks["Filled in, but flagged. Look at these before you upload"].append(f"{who}: {flag}")
+        for topic in self._worksheet_warnings(row, scored, share):
+            remarks[topic].append(who)
+
+    def _enter_anonymous(self, filling: Filling, names: FeedbackNames, marks: list[Mark]) -> None:
+        by_id = defaultdict(list)
+        for mark in marks:
+            by_id[mark.sender.ids["anonymous"]].append(mark)
+        for hidden, own in by_id.items():
+            if sum(mark.score is not None for mark in own) < len(filling.exercises):
+                filling.remarks[UNSCORED].append(own[0].student.key)
+            else:
+                filling.anonymous[hidden] = filling.column.cell(self._share(own, filling))
+                _add_feedback(filling, names, own, own[0].student)
 
     def _share(self, marks: list[Mark], filling: Filling) -> float:
         maxima = {name: self.assignments[name].blank.max_score for name in filling.exercises}
@@ -159,10 +166,20 @@ class Filler:
         return [topic for topic, applies in warnings.items() if applies]
 
 
+def _list_strays(filling: Filling, placement: Placement) -> None:
+    for mark, why in placement.unmatched:
+        filling.remarks[UNMATCHED].append(f"{mark.student.label}, {_out_of(mark)}: {why}")
+    for mark, person in placement.renamed:
+        filling.remarks[RENAMED].append(f"{mark.sender.name}: {person.label}")
+    for mark, named in placement.superseded:
+        if mark.score != named.score:
+            filling.remarks[SUPERSEDED].append(f"{named.student.label}: {_out_of(mark)}")
+
+
 def _add_feedback(filling: Filling, names: FeedbackNames, marks: list[Mark], person: Student) -> None:
     for why in names.add(filling.feedback, marks, person):
         filling.remarks["Not in the feedback zip. Their report is in reports/"].append(
-            f"{_label(person)}: {why}"
+            f"{person.label}: {why}"
         )
 
 
@@ -173,7 +190,3 @@ def _digits(cell: str) -> tuple[str, str]:
 
 def _out_of(mark: Mark) -> str:
     return f"{points(mark.score)} of {points(mark.max_score)}"
-
-
-def _label(student: Student) -> str:
-    return student.key if student.name in student.key else f"{student.name} ({student.key})"

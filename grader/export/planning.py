@@ -10,39 +10,38 @@ def plan(
     table: Table, columns: list[Column], graded: list[str], exercises: tuple[str, ...], heading: str | None
 ) -> list[tuple[Column, tuple[str, ...]]]:
     """Pairs exercises with columns, where that needs no guess."""
-    titles = ", ".join(repr(column.title) for column in columns)
     if not graded:
         raise UserError("The gradebook has no marks yet. Run `grader grade` first.")
-    for exercise in exercises:
-        if exercise not in graded:
-            raise UserError(f"There are no marks for {exercise!r}. There are some for: {', '.join(graded)}.")
-    if heading is not None:
-        columns = [one for one in columns if heading == table.header[one.index]] or [
-            one for one in columns if plain_heading(heading) == plain_heading(one.title)
-        ]
-        if len(columns) != 1:
-            problem = "several columns" if columns else "no column for points"
-            raise UserError(
-                f"{table.path} has {problem} called {heading!r}. Give one's whole heading: {titles}."
-            )
+    if unknown := [one for one in exercises if one not in graded]:
+        raise UserError(f"There are no marks for {unknown[0]!r}. There are some for: {', '.join(graded)}.")
     chosen = exercises or tuple(graded)
-    if len(columns) == 1 and (exercises or len(graded) == 1):
-        meant = _exercise_in(columns[0].title, graded)
-        if heading is not None or meant is None or meant in chosen:
-            return [(columns[0], chosen)]
-    named = {
-        one: [column for column in columns if _exercise_in(column.title, graded) == one] for one in chosen
-    }
-    pairs: list[tuple[Column, tuple[str, ...]]] = [
-        (found[0], (one,)) for one, found in named.items() if len(found) == 1
-    ]
+    options = columns if heading is None else [_column_called(heading, table, columns)]
+    meant = {column: _exercise_in(column.title, graded) for column in options}
+    is_told = bool(exercises) or len(graded) == 1
+    if len(options) == 1 and is_told and (heading is not None or meant[options[0]] in (None, *chosen)):
+        return [(options[0], chosen)]
+    named = {one: [column for column in options if meant[column] == one] for one in chosen}
+    pairs = [(found[0], one) for one, found in named.items() if len(found) == 1]
     if len(pairs) >= max(1, len(exercises)):
-        return pairs
-    if len(chosen) > 1 and not exercises:
-        raise UserError(
-            f"There are marks for {', '.join(graded)}. Choose with --exercise; repeat it to add them up."
-        )
-    raise UserError(f"Say with --column where the marks go. {table.path} has: {titles}.")
+        return [(column, (one,)) for column, one in pairs]
+    if not is_told:
+        advice = "Choose with --exercise; repeat it to add them up."
+        raise UserError(f"There are marks for {', '.join(graded)}. {advice}")
+    raise UserError(f"Say with --column where the marks go. {table.path} has: {_titles(columns)}.")
+
+
+def _column_called(heading: str, table: Table, columns: list[Column]) -> Column:
+    found = [one for one in columns if heading == table.header[one.index]] or [
+        one for one in columns if plain_heading(heading) == plain_heading(one.title)
+    ]
+    if len(found) != 1:
+        problem = f"{'several columns' if found else 'no column for points'} called {heading!r}"
+        raise UserError(f"{table.path} has {problem}. Give one's whole heading: {_titles(columns)}.")
+    return found[0]
+
+
+def _titles(columns: list[Column]) -> str:
+    return ", ".join(repr(column.title) for column in columns)
 
 
 def _exercise_in(title: str, exercises: list[str]) -> str | None:

@@ -3,7 +3,6 @@
 import csv
 import io
 import os
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,11 +34,8 @@ def export(
     if lms is None:
         kinds = "a gradebook from Canvas, Blackboard or Brightspace, or a grading worksheet from Moodle"
         raise UserError(f"{download} does not have the columns of {kinds}.")
-    marks: dict[str, list[Mark]] = defaultdict(list)
     with Gradebook.open(out) as book:
-        for only in set(exercises) or [None]:
-            for mark in book.marks(exercise=only):
-                marks[mark.exercise].append(mark)
+        marks = _marks(book, exercises)
         graded = [
             name for name in book.assignments() if name in marks or (exercises and name not in exercises)
         ]
@@ -62,12 +58,25 @@ def export(
         if filling.feedback:
             uploads[f"{name}-feedback.zip"] = feedback_zip(filling.feedback)
         if filling.anonymous:
-            text = io.StringIO()
-            csv.writer(text).writerows([("anonymous_id", "mark"), *filling.anonymous.items()])
-            lists[f"{name}-anonymous.csv"] = text.getvalue().encode()
+            lists[f"{name}-anonymous.csv"] = _anonymous_list(filling)
     paths = _save(uploads | lists, out / "upload", download)
     left_out = [] if exercises else [exercise for exercise in marks if exercise not in used]
     return Export(lms, fillings, left_out, paths[: len(uploads)], paths[len(uploads) :])
+
+
+def _marks(book: Gradebook, exercises: Sequence[str]) -> dict[str, list[Mark]]:
+    """Of these exercises, or else of all."""
+    marks: dict[str, list[Mark]] = {}
+    for only in set(exercises) or [None]:
+        for mark in book.marks(exercise=only):
+            marks.setdefault(mark.exercise, []).append(mark)
+    return marks
+
+
+def _anonymous_list(filling: Filling) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([("anonymous_id", "mark"), *filling.anonymous.items()])
+    return text.getvalue().encode()
 
 
 def _name(lms: str, exercises: Sequence[str]) -> str:

@@ -1,13 +1,13 @@
 """Reads many adjustments from a CSV file: one of the instructor's own, or an edited grades.csv."""
 
 import difflib
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from grader.errors import UserError
-from grader.gradebook.adjusting import Adjuster, Amendment, refuse_a_sign, task_called
+from grader.gradebook.adjusting import Adjuster, task_called
+from grader.gradebook.amending import Amendment, amend, refuse_a_sign
 from grader.gradebook.editions import DERIVED, Cells, edits_in, unescaped
 from grader.gradebook.records import Assignment, Person
 from grader.tables import Table, plain_heading, read_table
@@ -34,44 +34,60 @@ def read_adjustments(path: Path) -> Table:
 
 
 def apply_table(adjuster: Adjuster, table: Table, exercise: str | None) -> None:
-    path = table.path
-    is_copy = table.column("auto_score", "revision") is not None
-    columns = _columns(table, adjuster, is_copy)
-    if not table.rows and not is_copy:
-        raise UserError(f"{path} has headings, but no rows.")
-    # A sheet that was sorted by one column alone pairs each name with somebody else's id.
-    names = [] if is_copy else [table.column(name) for name in ("name", "full name", "email", "username")]
-    senders = cache(adjuster.book.storage.senders)
-    given: dict[tuple[str, ...], tuple[int, str]] = {}
-    for index, row in enumerate(table.rows):
-        cells = {key: text for key, at in columns.items() if (text := unescaped(row[at]))}
-        line = table.line_of(index)
+    reader = _RowReader(adjuster, table, exercise)
+    if not table.rows and not reader.is_copy:
+        raise UserError(f"{table.path} has headings, but no rows.")
+    for line, row in zip(table.lines, table.rows, strict=True):
         try:
-            if is_copy:
-                cells = edits_in(cells, table, adjuster, exercise)
-            elif "override" in cells:
-                cells["score"] = cells.pop("override")
-            elif "override" in columns and "score" in cells:
-                cells = edits_in(cells, table, adjuster, exercise)  # a grades.csv with fewer columns
-            if not any(key in DECISIONS or key.startswith("/") for key in cells):
-                continue
-            assignment = adjuster.assignment(cells.get("exercise", exercise))
-            if exercise and not is_copy and assignment != adjuster.assignment(exercise):
-                raise UserError(f"This row is for {assignment.id}, but --exercise says {exercise}.")
-            people = adjuster.directory.find_all(cells.get("student", ""), assignment.id)
-            for text in (row[at] for at in names if at is not None and at != columns["student"]):
-                if others := adjuster.directory.others_called(text, people) & senders(assignment.id):
-                    raise UserError(f"It names two students: {cells['student']} and {min(others)}.")
-            for person in people:
-                for key in (key for key in cells if key in DECISIONS or key.startswith("/")):
-                    subject = person.student.key, assignment.id, cells.get("task", ""), key
-                    earlier, value = given.setdefault(subject, (line, cells[key]))
-                    if value != cells[key]:
-                        raise UserError(f"Line {earlier} gives this student another {key.lstrip('/')}.")
-                _apply_row(adjuster, table, person, assignment, cells)
+            reader.apply(row, line)
         except UserError as error:
-            problem = str(error).removeprefix(f"{path}: ")
-            raise UserError(f"{path}, line {line}: {problem} Nothing was changed.") from error
+            problem = str(error).removeprefix(f"{table.path}: ")
+            raise UserError(f"{table.path}, line {line}: {problem} Nothing was changed.") from error
+
+
+class _RowReader:
+    def __init__(self, adjuster: Adjuster, table: Table, exercise: str | None) -> None:
+        self.adjuster, self.table, self.exercise = adjuster, table, exercise
+        self.is_copy = table.column("auto_score", "revision") is not None  # of grades.csv
+        self.columns = _columns(table, adjuster, self.is_copy)
+        names = () if self.is_copy else map(table.column, ("name", "full name", "email", "username"))
+        self.other_names = [at for at in names if at is not None and at != self.columns["student"]]
+        self.senders = cache(adjuster.book.storage.senders)
+        self.given: dict[tuple[str, ...], tuple[int, str]] = {}  # the line and the value of each decision
+
+    def apply(self, row: list[str], line: int) -> None:
+        cells = self._typed(row)
+        decided = [key for key in cells if key in DECISIONS or key.startswith("/")]
+        if not decided:
+            return
+        assignment = self.adjuster.assignment(cells.get("exercise", self.exercise))
+        if self.exercise and not self.is_copy and assignment is not self.adjuster.assignment(self.exercise):
+            raise UserError(f"This row is for {assignment.id}, but --exercise says {self.exercise}.")
+        for person in self._people(row, cells.get("student", ""), assignment.id):
+            for key in decided:
+                subject = person.student.key, assignment.id, cells.get("task", ""), key
+                earlier, value = self.given.setdefault(subject, (line, cells[key]))
+                if value != cells[key]:
+                    raise UserError(f"Line {earlier} gives this student another {key.lstrip('/')}.")
+            for amendment in _amendments(self.table, assignment, cells):
+                amend(self.adjuster, person, assignment, amendment)
+
+    def _typed(self, row: list[str]) -> Cells:
+        cells = {key: text for key, at in self.columns.items() if (text := unescaped(row[at]))}
+        if not self.is_copy and "override" in cells:
+            cells["score"] = cells.pop("override")
+        elif self.is_copy or ("override" in self.columns and "score" in cells):  # it may have lost columns
+            return edits_in(cells, self.table, self.adjuster, self.exercise)
+        return cells
+
+    def _people(self, row: list[str], student: str, exercise: str) -> list[Person]:
+        """A sheet that was sorted by one column alone pairs each name with somebody else's id."""
+        directory = self.adjuster.directory
+        people = directory.find_all(student, exercise)
+        for at in self.other_names:
+            if others := directory.others_called(row[at], people) & self.senders(exercise):
+                raise UserError(f"It names two students: {student} and {min(others)}.")
+        return people
 
 
 def _columns(table: Table, adjuster: Adjuster, is_copy: bool) -> dict[str, int]:
@@ -101,25 +117,24 @@ def _task_in(heading: str, assignment: Assignment) -> str | None:
     return task_called(heading.removeprefix(f"{assignment.id}/"), assignment)
 
 
-def _apply_row(
-    adjuster: Adjuster, table: Table, person: Person, assignment: Assignment, cells: Cells
-) -> None:
+def _amendments(table: Table, assignment: Assignment, cells: Cells) -> Iterator[Amendment]:
     for key in (key for key in cells if key.startswith("/")):
-        task = _task_in(key[1:], assignment) or key[1:]
-        adjuster.amend(person, assignment, Amendment(task=task, score=_score(table, cells[key])))
-    amendment = Amendment(
+        yield Amendment(task=_task_in(key[1:], assignment) or key[1:], score=_score(table, cells[key]))
+    yield Amendment(
         task=cells.get("task"),
         score=_score(table, cells["score"]) if "score" in cells else None,
         comment=cells.get("comment"),
         extension=cells.get("extension"),
+        days_late=_days(table, cells["days_late"]) if "days_late" in cells else None,
         submitted=cells.get("submitted"),
     )
-    if "days_late" in cells:
-        days = table.number(cells["days_late"])
-        if days is None or not (0 <= days <= 10_000 and days == int(days)):
-            raise UserError(f"{cells['days_late']!r} is not a whole number of days.")
-        amendment = replace(amendment, days_late=int(days))
-    adjuster.amend(person, assignment, amendment)
+
+
+def _days(table: Table, text: str) -> int:
+    days = table.number(text)
+    if days is None or not (0 <= days <= 10_000 and days == int(days)):
+        raise UserError(f"{text!r} is not a whole number of days.")
+    return int(days)
 
 
 def _score(table: Table, text: str) -> float:

@@ -7,7 +7,7 @@ from functools import cached_property
 from grader.errors import UserError
 from grader.gradebook.book import Gradebook
 from grader.gradebook.records import Person, storable
-from grader.intake.matching import letters, spellings
+from grader.intake.matching import fold_id, letters, spellings
 
 
 class Directory:
@@ -76,6 +76,4 @@ class Directory:
 
 
 def _fold(text: str) -> str:
-    """A spreadsheet drops a number's leading zeros."""
-    text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    return text.lstrip("0") or "0" if text.isdecimal() else text
+    return fold_id(" ".join(unicodedata.normalize("NFKC", text).split()))

@@ -63,11 +63,11 @@ def finish(book: Gradebook, run: int, tests: Mapping[str, Tests]) -> None:
 def _repeated_run(
     book: Gradebook, found: Found, known: list[Attempt], exercises: Iterable[str]
 ) -> int | None:
-    runs = [one.id for one in book.storage.changes() if one.source == found.source and not one.undone]
-    if not runs or book.storage.unplaced_in(runs[-1]) != found.unplaced:
+    run = book.storage.latest_run_on(found.source)
+    if run is None or book.storage.unplaced_in(run) != found.unplaced:
         return None
-    since = [replace(one, id=0, run=0) for one in known if one.run >= runs[-1] and one.exercise in exercises]
-    return runs[-1] if since == found.attempts else None
+    since = [replace(one, id=0, run=0) for one in known if one.run >= run and one.exercise in exercises]
+    return run if since == found.attempts else None
 
 
 def _refiled(attempts: Sequence[Attempt], known: Sequence[Attempt]) -> Iterator[Attempt]:

@@ -17,14 +17,14 @@ def mistakes_of(task: TaskResult) -> tuple[str, ...]:
 def kind_of(task: TaskResult) -> str | None:
     """How a wrong answer behaves, and its mistakes: one that only forgot to return behaves like a stub."""
     behaviour = task.private.behaviour if task.private and task.status in WRONG else ""
-    return "+".join((f"{task.name}/{behaviour}", *_confirmed(task))) if behaviour else None
+    return "+".join((f"{task.name}/{behaviour}", *confirmed_mistakes(task))) if behaviour else None
 
 
 def keys_of(task: TaskResult, assignment: Assignment, adjustment: Adjustment) -> tuple[str, ...]:
     """The groups that a task may be in: by its mistakes or else its behaviour, and before a regrade."""
     kind = kind_of(task) or ""
     earlier = adjustment.regrouped.get(kind), assignment.regrouped.get(kind)
-    return tuple(filter(None, ("+".join(_confirmed(task)) or kind, *earlier)))
+    return tuple(filter(None, ("+".join(confirmed_mistakes(task)) or kind, *earlier)))
 
 
 def group_among(keys: tuple[str, ...], assignment: Assignment) -> str | None:
@@ -46,7 +46,7 @@ def decisions_on(task: TaskResult, assignment: Assignment, adjustment: Adjustmen
     key = group_of(task, assignment, adjustment) if assignment.groups else None
     if key is None or is_taken_out(task, assignment, adjustment):
         return [GroupDecision()]
-    several = mistakes_of(task) if len(_confirmed(task)) > 1 else ()
+    several = mistakes_of(task) if len(confirmed_mistakes(task)) > 1 else ()
     return [assignment.groups.get(one, GroupDecision()) for one in (key, *several)]
 
 
@@ -62,6 +62,6 @@ def credit_of(task: TaskResult, assignment: Assignment, adjustment: Adjustment) 
     return Credit(share, f"Your instructor gives this kind of answer {points(100 * share)}% of the points.")
 
 
-def _confirmed(task: TaskResult) -> list[str]:
+def confirmed_mistakes(task: TaskResult) -> list[str]:
     """On the hidden cases, since a handout publishes a mistake's public answers."""
     return sorted(mistakes_of(task)) if task.status in WRONG and task.credit and task.credit.parts else []

@@ -9,11 +9,10 @@ from msgspec.structs import replace
 
 from grader.gradebook.records import Decision, Person, digest_of
 from grader.gradebook.storage import Storage
-from grader.intake.matching import identities, match
+from grader.intake.matching import PER_ASSIGNMENT, identities, match
 from grader.intake.records import Student
 
 _NEVER_CHANGE = ("canvas", "brightspace")  # kinds of id
-_PER_ASSIGNMENT = ("moodle", "anonymous")
 
 
 @dataclass(eq=False)
@@ -129,7 +128,7 @@ class _People:
 
 def _lasting(student: Student, earlier: Student | None = None) -> Student:
     """Without what holds for one assignment only."""
-    ids = {kind: text for kind, text in student.ids.items() if kind not in _PER_ASSIGNMENT}
+    ids = {kind: text for kind, text in student.ids.items() if kind not in PER_ASSIGNMENT}
     return replace(student, ids=earlier.ids | ids if earlier else ids, group="")
 
 

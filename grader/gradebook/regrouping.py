@@ -13,18 +13,7 @@ def carry_groups_over(book: Gradebook, run: int, assignment: Assignment, version
     """Before the results of `version` take effect."""
     if version == assignment.version:
         return
-    earlier: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by new kind: account and old group
-    undecided = set()  # kinds that no decision may take in whole
-    for mark in book.marks(exercise=assignment.id):
-        adjustment = mark.adjustment
-        for account, task, new in _regraded(book, mark, version):
-            is_out = is_taken_out(task, assignment, adjustment)
-            old = adjustment.taken_out[task.name] if is_out else group_of(task, assignment, adjustment)
-            if old and (kind := kind_of(new)):
-                if old not in assignment.groups and not is_out:
-                    undecided.add(kind)
-                if (is_out or old in assignment.groups) and old not in keys_of(new, assignment, adjustment):
-                    earlier[kind].append((account, old))
+    earlier, undecided = _earlier_groups(book, assignment, version)
     for kind, members in earlier.items():
         # Other tests may merge two decided groups. Later hand-ins then join the larger.
         for_all = assignment.regrouped.get(kind)
@@ -35,6 +24,25 @@ def carry_groups_over(book: Gradebook, run: int, assignment: Assignment, version
         for account, old in members:
             if old != for_all:
                 book.decide(run, "regrouped", old, assignment.id, account, kind)
+
+
+def _earlier_groups(
+    book: Gradebook, assignment: Assignment, version: str
+) -> tuple[dict[str, list[tuple[str, str]]], set[str]]:
+    """By new kind of answer, each account and its old group. Then the kinds that no decision covers whole."""
+    earlier, undecided = defaultdict(list), set()
+    for mark in book.marks(exercise=assignment.id):
+        adjustment = mark.adjustment
+        for account, task, new in _regraded(book, mark, version):
+            is_out, kind = is_taken_out(task, assignment, adjustment), kind_of(new)
+            old = adjustment.taken_out[task.name] if is_out else group_of(task, assignment, adjustment)
+            if not (old and kind):
+                continue
+            if not is_out and old not in assignment.groups:
+                undecided.add(kind)
+            elif old not in keys_of(new, assignment, adjustment):
+                earlier[kind].append((account, old))
+    return earlier, undecided
 
 
 def _regraded(book: Gradebook, mark: Mark, version: str) -> Iterator[tuple[str, TaskResult, TaskResult]]:

@@ -56,24 +56,26 @@ def _admit(new: Attempt, kept: list[Attempt], earlier: Sequence[Attempt]) -> lis
     for old in rivals:
         is_other = old.content != new.content
         if new.sender.lms == "plain":
-            doubt = MAY_BE_A_NAMESAKE if is_other and old.source != new.source else old.doubt
+            new = replace(
+                new, doubt=MAY_BE_A_NAMESAKE if is_other and old.source != new.source else old.doubt
+            )
         elif old.filing is Filing.REPLACED:
-            doubt = ""
+            new = replace(new, doubt="")
+        elif _is_older(new, old):
+            return kept
         elif not is_other:
-            if (new.time or 0) < (old.time or 0):
-                return kept
-            new, doubt = replace(new, order=max(old.order, new.order)), old.doubt
+            new = replace(new, order=max(old.order, new.order), doubt=old.doubt)
         else:
-            is_back = any(one.content == new.content for one in earlier)
-            if new.order < old.order:
-                return kept
-            # A class's hand-ins only grow in number.
-            if new.order == old.order and (is_back or new.senders < old.senders):
+            is_back, is_tie = any(one.content == new.content for one in earlier), new.order == old.order
+            if is_tie and (is_back or new.senders < old.senders):  # a class's hand-ins only grow in number
                 return [replace(one, doubt=MAY_BE_OLDER) if one is old else one for one in kept]
-            is_undated = new.order == old.order and new.source != old.source
-            doubt = MAY_BE_OLDER if is_back or is_undated or 1 < new.senders < old.senders else ""
-        new = replace(new, doubt=doubt)
+            is_doubtful = is_back or (is_tie and new.source != old.source) or 1 < new.senders < old.senders
+            new = replace(new, doubt=MAY_BE_OLDER if is_doubtful else "")
     return [*(old for old in kept if old not in rivals), new]
+
+
+def _is_older(new: Attempt, old: Attempt) -> bool:
+    return new.order < old.order if old.content != new.content else (new.time or 0) < (old.time or 0)
 
 
 def _same_slot(old: Attempt, new: Attempt) -> bool:

@@ -1,25 +1,19 @@
 """Each task's mark: a marker's points, or else the higher of the tests' points and the credit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from grader.gradebook.groups import credit_of, decisions_on, is_taken_out, keys_of
-from grader.gradebook.records import (
-    Adjustment,
-    Assignment,
-    Attempt,
-    Mark,
-    RubricLine,
-    Seen,
-    digest_of,
-)
+from grader.gradebook.records import Adjustment, Assignment, Attempt, Mark, RubricLine, Seen, Ticks, digest_of
 from grader.results import Result, SubmissionStatus, TaskResult, TaskStatus
 
 
 def with_credit(tested: Result, assignment: Assignment, adjustment: Adjustment) -> Result:
     """And with markers' comments. A task keeps its `credit` only where that counts."""
-    tasks = (_commented(task, assignment, adjustment) for task in tested.tasks)
+    tasks: Iterable[TaskResult] = tested.tasks
+    if assignment.groups or adjustment.task_items or adjustment.task_comment:
+        tasks = (_commented(task, assignment, adjustment) for task in tasks)
     return replace(tested, tasks=tuple(_credited(task, assignment, adjustment) for task in tasks))
 
 
@@ -75,27 +69,33 @@ def has_changed(mark: Mark, name: str) -> bool:
 def task_flags(
     tested: Result, attempt: Attempt | None, assignment: Assignment, adjustment: Adjustment
 ) -> Iterator[str]:
-    for name in (*adjustment.task_points, *adjustment.task_items):
-        task = next((task for task in tested.tasks if task.name == name), None)
-        if task is None:
+    tasks, marked = (
+        {task.name: task for task in tested.tasks},
+        (*adjustment.task_points, *adjustment.task_items),
+    )
+    for name in marked:
+        if name not in tasks:
             yield f"Your mark for `{name}` does not count, since that is no longer a task. Clear it."
-        elif _is_outdated(task, attempt, adjustment):
+        elif _is_outdated(tasks[name], attempt, adjustment):
             yield f"The work changed after your mark for `{name}`, which still stands. Repeat it or clear it."
-        elif name in adjustment.task_items and task.private:
-            ticks, now = adjustment.task_items[name], assignment.rubric | rubric_of(assignment, task)
-            if ticks.items.keys() - now.keys():
-                yield f"An item applied to `{name}` has left the rubric, and still counts. Mark it again."
-            elif ticks.out_of != task.max_score and ticks.items.items() <= now.items():
-                yield f"The maximum of `{name}` changed, but not its items. Change them, or mark it again."
-    for task in tested.tasks if adjustment.task_comment or adjustment.taken_out else ():
-        name = task.name
-        if name in adjustment.task_points or name in adjustment.task_items:
-            continue
-        if _is_outdated(task, attempt, adjustment):
+        elif name in adjustment.task_items and tasks[name].private:
+            yield from _rubric_flags(tasks[name], adjustment.task_items[name], assignment)
+    for name in (name for name in adjustment.task_comment if name in tasks and name not in marked):
+        if _is_outdated(tasks[name], attempt, adjustment):
             yield f"The work changed after your comment on `{name}`. Repeat it or clear it."
-        groups = (assignment.groups.get(key) for key in keys_of(task, assignment, adjustment))
-        if task.mistake and is_taken_out(task, assignment, adjustment) and any(g and g.name for g in groups):
+    for name in (name for name in adjustment.taken_out if name in tasks and name not in marked):
+        groups = map(assignment.groups.get, keys_of(tasks[name], assignment, adjustment))
+        is_taught = tasks[name].mistake and any(group and group.name for group in groups)
+        if is_taught and is_taken_out(tasks[name], assignment, adjustment):
             yield f"`{name}` was taken out of a group whose credit the course now gives it. Mark it by hand."
+
+
+def _rubric_flags(task: TaskResult, ticks: Ticks, assignment: Assignment) -> Iterator[str]:
+    now = assignment.rubric | rubric_of(assignment, task)
+    if ticks.items.keys() - now.keys():
+        yield f"An item applied to `{task.name}` has left the rubric, and still counts. Mark it again."
+    elif ticks.out_of != task.max_score and ticks.items.items() <= now.items():
+        yield f"The maximum of `{task.name}` changed, but not its items. Change them, or mark it again."
 
 
 def _is_outdated(task: TaskResult, attempt: Attempt | None, adjustment: Adjustment) -> bool:
@@ -134,10 +134,8 @@ def _points_given(task: TaskResult, assignment: Assignment, adjustment: Adjustme
         return given.scaled(task.max_score)
     if task.name not in adjustment.task_items:
         return None
-    ticked = _ticked(task, assignment, adjustment)
-    total = task.max_score * adjustment.task_items[task.name].counts_down + sum(
-        line.points for line in ticked
-    )
+    start = task.max_score if adjustment.task_items[task.name].counts_down else 0
+    total = start + sum(line.points for line in _ticked(task, assignment, adjustment))
     return round(min(max(total, 0.0), task.max_score), 6)
 
 

@@ -56,17 +56,20 @@ def groups_among(
         fitting = {group for name in readings(sender.name) for group in named.get(letters(name), ())}
         person = people[places[sender.key]] if sender.key in places else None
         if "canvas" in sender.ids and person:
-            # Canvas gives the group's name, and the id of one member. The roster may shorten the name.
-            group = person.group.casefold()
-            is_shortened = letters(sender.name).endswith(letters(group)) and group
-            is_group = group in fitting or (is_shortened and not names_agree(sender.name, person.name))
-            fitting = {group} if is_group and letters(sender.name) != letters(person.name) else set()
+            fitting = {person.group.casefold()} if _is_group_of(person, sender, fitting) else set()
         elif person or ("canvas" in sender.ids and has_canvas_ids):
             fitting = set()
         if len(fitting) == 1:
             claims[fitting.pop()].append(sender.key)
     # Two groups may have one name, and then nothing says who is in which.
     return {keys[0]: members[group] for group, keys in claims.items() if len(keys) == 1}
+
+
+def _is_group_of(person: Student, sender: Student, fitting: set[str]) -> bool:
+    """Canvas gives the group's name, and the id of one member. The roster may shorten the name."""
+    name, group = letters(sender.name), person.group.casefold()
+    is_shortened = bool(group) and name.endswith(letters(group)) and not names_agree(sender.name, person.name)
+    return (group in fitting or is_shortened) and name != letters(person.name)
 
 
 def member(group: Student, person: Student) -> Student:

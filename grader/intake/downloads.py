@@ -146,7 +146,7 @@ def _blackboard(entries: list[Entry]) -> Iterable[SentFiles]:
         username = head[len(title) + 1 :] if title else head.partition("_")[2]
         student = students.get(head) or Student(username, username, "blackboard", {"username": username})
         with suppress(ValueError):  # an impossible date leaves the file to be listed under its whole name
-            time = datetime(*map(int, match["time"].split("-")))  # type: ignore[arg-type]
+            time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
             attempt = attempts.setdefault((head, match["time"]), _timed(student, time))
             attempt.files.append((match["file"] or RECEIPT, entry))
     return attempts.values()

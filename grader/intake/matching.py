@@ -13,7 +13,7 @@ from grader.intake.records import Student
 
 # An LMS's own number means nothing elsewhere, and may equal somebody's student number by chance.
 _INTERNAL = {"canvas", "moodle", "brightspace", "anonymous"}
-_PER_ASSIGNMENT = {"moodle", "anonymous"}
+PER_ASSIGNMENT = {"moodle", "anonymous"}
 _BLIND = ("", "participant")
 # A zip made by Windows does not say in which of these its names are. Python shows them all as cp437.
 _CODE_PAGES = ("cp850", "cp852", "cp857", "cp866", "cp737", "cp932", "cp936", "cp949", "cp950")
@@ -27,19 +27,23 @@ class Matches(NamedTuple):
 
 def identities(student: Student) -> set[str]:
     """Labels that each stand for one person in every assignment."""
-    return {f"{kind}:{_fold(text)}" for kind, text in student.ids.items() if kind not in _PER_ASSIGNMENT}
+    return {f"{kind}:{fold_id(text)}" for kind, text in student.ids.items() if kind not in PER_ASSIGNMENT}
 
 
 def match(students: Sequence[Student], people: Sequence[Student]) -> Matches:
     by_id, by_name = _index(people, _identifiers), _index(people, lambda person: spellings(person.name))
-    options: dict[str, set[int]] = {}
-    for student in _with_participant_numbers_checked(students, people):
+
+    def fitting(student: Student) -> set[int]:
         found = {index for text in _claims(student) for index in by_id.get(text, ())}
         if len(found) > 1:  # a student number may be somebody else's number of another kind
             found = {index for index in found if _share_id(student, people[index])} or found
-        for names in ([student.name], readings(student.name)):
-            found = found or {i for name in names for text in spellings(name) for i in by_name.get(text, ())}
-        options[student.key] = {index for index in found if not _differ(student, people[index])}
+        found = found or named([student.name]) or named(readings(student.name))
+        return {index for index in found if not _differ(student, people[index])}
+
+    def named(names: list[str]) -> set[int]:
+        return {index for name in names for text in spellings(name) for index in by_name.get(text, ())}
+
+    options = {one.key: fitting(one) for one in _with_participant_numbers_checked(students, people)}
     claims = Counter(index for found in options.values() for index in found)
     matches = Matches(options, {}, {})
     for key, found in options.items():
@@ -56,7 +60,7 @@ def match(students: Sequence[Student], people: Sequence[Student]) -> Matches:
 
 def are_two_people(student: Student, person: Student) -> bool:
     """Whether lasting ids show it, whatever they are called."""
-    kinds = (student.ids.keys() & person.ids.keys()) - _PER_ASSIGNMENT
+    kinds = (student.ids.keys() & person.ids.keys()) - PER_ASSIGNMENT
     return bool(kinds) and not identities(student) & identities(person)
 
 
@@ -124,24 +128,24 @@ def _index(people: Sequence[Student], labels: Callable[[Student], set[str]]) -> 
 
 
 def _identifiers(person: Student) -> set[str]:
-    labels = {f"{kind}:{_fold(text)}" for kind, text in person.ids.items()}
-    labels |= {_fold(text) for kind, text in person.ids.items() if kind not in _INTERNAL}
+    labels = {f"{kind}:{fold_id(text)}" for kind, text in person.ids.items()}
+    labels |= {fold_id(text) for kind, text in person.ids.items() if kind not in _INTERNAL}
     stems = (person.ids.get("email", "").partition("@")[0], person.ids.get("canvas", ""))
-    return labels | {f"stem:{_fold(stem)}" for stem in stems if stem}
+    return labels | {f"stem:{fold_id(stem)}" for stem in stems if stem}
 
 
 def _claims(student: Student) -> set[str]:
     """The labels under which `_identifiers` would have filed this student."""
-    ids = {kind: _fold(text) for kind, text in student.ids.items()}
+    ids = {kind: fold_id(text) for kind, text in student.ids.items()}
     labels = {f"{kind}:{text}" if kind in _INTERNAL else text for kind, text in ids.items()}
     if student.lms in ("plain", "nbgrader"):
-        labels |= {_fold(student.name), f"stem:{_fold(student.name)}"}
+        labels |= {fold_id(student.name), f"stem:{fold_id(student.name)}"}
     elif student.lms == "canvas" and "canvas" in ids:
         labels.add(f"id:{ids['canvas']}")
     return labels
 
 
-def _fold(text: str) -> str:
+def fold_id(text: str) -> str:
     """A spreadsheet drops a number's leading zeros."""
     return text.lstrip("0") or "0" if text.isdecimal() else text.casefold()
 
@@ -159,7 +163,7 @@ def spellings(name: str) -> set[str]:
 
 
 def _share_id(student: Student, person: Student) -> bool:
-    return any(_fold(person.ids.get(kind, "")) == _fold(text) for kind, text in student.ids.items())
+    return any(fold_id(person.ids.get(kind, "")) == fold_id(text) for kind, text in student.ids.items())
 
 
 def _differ(student: Student, person: Student) -> bool:

@@ -1,7 +1,7 @@
 """Reads nbgrader's `submitted/STUDENT/ASSIGNMENT/`, taking only the assignments that the course has."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from copy import copy
 from datetime import UTC, datetime
@@ -74,20 +74,8 @@ def _ours(assignments: dict[str, list[SentFiles]], course: Course) -> list[str]:
     """Assignments reuse names such as `q1`, so grading another one's notebook would give a wrong mark."""
     if len(assignments) < 2:
         return list(assignments)
-    named, answering = defaultdict(list), defaultdict(list)
-    for name, attempts in assignments.items():
-        sample = attempts[:_SAMPLE]
-        labels = {name, *(label for attempt in sample for label, _ in attempt.files)}
-        exercises = {one for label in labels for one in named_in(label, course.exercises)}
-        for exercise in exercises:
-            named[exercise.id].append(name)
-        if not exercises:
-            found = [{e.id for file in open_attempt(one, course) for e in file.exercises} for one in sample]
-            for exercise_id in set().union(*found):
-                if 2 * sum(exercise_id in ids for ids in found) >= len(found):
-                    answering[exercise_id].append(name)
     ours = []
-    for exercise_id, names in (answering | named).items():
+    for exercise_id, names in _by_exercise(assignments, course).items():
         # nbgrader keeps the instructor's notebook as source/ASSIGNMENT/NAME.ipynb.
         names = [name for name in names if name in (exercise_id, *course.root.resolve().parts[-2:])] or names
         if len(names) > 1:
@@ -99,6 +87,22 @@ def _ours(assignments: dict[str, list[SentFiles]], course: Course) -> list[str]:
             f"None of the assignments {', '.join(assignments)} is in this course. Check --course."
         )
     return list(dict.fromkeys(ours))
+
+
+def _by_exercise(assignments: dict[str, list[SentFiles]], course: Course) -> dict[str, list[str]]:
+    """The assignments that are named after each exercise, or else those whose code mostly answers it."""
+    named, answering = defaultdict(list), defaultdict(list)
+    for name, attempts in assignments.items():
+        sample = attempts[:_SAMPLE]
+        labels = {name, *(label for attempt in sample for label, _ in attempt.files)}
+        exercises = {one.id for label in labels for one in named_in(label, course.exercises)}
+        for exercise in exercises:
+            named[exercise].append(name)
+        opened = (open_attempt(attempt, course) for attempt in sample if not exercises)
+        votes = Counter(id for files in opened for id in {one.id for file in files for one in file.exercises})
+        for exercise in (one for one in votes if 2 * votes[one] >= len(sample)):
+            answering[exercise].append(name)
+    return answering | named
 
 
 def _attempt(student: str, folder: Entry) -> SentFiles:

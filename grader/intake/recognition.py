@@ -14,6 +14,7 @@ from grader.text import top_level_names
 
 LIKE = 0.25  # the resemblance at which a file is plainly an answer to a notebook
 CLOSE = 0.7  # a rival with this share of the best resemblance cannot be ruled out
+_Bound = list[tuple[Exercise, set[str]]]  # each with those of its tasks that a file binds
 _CHECK = re.compile(r"""grader\.check\(\s*["'](\w+)""")
 
 
@@ -66,16 +67,9 @@ def _fitting_lessons(outline: Outline, filename: str, exercises: Sequence[Exerci
     found = [(one, tasks) for one in exercises if (tasks := outline.bound.intersection(one.task_names))]
     if len(found) < 2:
         return [exercise for exercise, _ in found]
-    # A name that several exercises share counts only for those that have a sign of their own too.
     uses = Counter(name for _, tasks in found for name in tasks)
     shared = {name for name in uses if uses[name] > 1}
-    found = [(exercise, tasks) for exercise, tasks in found if tasks - shared] or found
-    # A function that comes with one lesson is no sign of another exercise, where it happens to be a task.
-    found = [
-        (exercise, tasks)
-        for exercise, tasks in found
-        if not any(tasks <= _in_lesson(b) and not theirs <= _in_lesson(exercise) for b, theirs in found)
-    ] or found
+    found = _with_a_sign_of_their_own(found, shared)
     shares = [len(tasks) / len(exercise.tasks) for exercise, tasks in found]
     best = shares.index(max(shares))
     named = named_in(filename, exercises)
@@ -92,6 +86,16 @@ def _fitting_lessons(outline: Outline, filename: str, exercises: Sequence[Exerci
     ]
     rivals = [exercise for exercise in rivals if exercise in named] or rivals
     return [exercise for exercise in rivals if checked.intersection(exercise.task_names)] or rivals
+
+
+def _with_a_sign_of_their_own(found: _Bound, shared: set[str]) -> _Bound:
+    """A name that exercises share is none. Nor is a function that comes with another exercise's lesson."""
+    found = [(exercise, tasks) for exercise, tasks in found if tasks - shared] or found
+    return [
+        (exercise, tasks)
+        for exercise, tasks in found
+        if not any(tasks <= _in_lesson(b) and not theirs <= _in_lesson(exercise) for b, theirs in found)
+    ] or found
 
 
 def named_in(filename: str, exercises: Sequence[Exercise]) -> list[Exercise]:

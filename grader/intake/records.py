@@ -17,6 +17,10 @@ class Student(Struct, frozen=True):
     ids: dict[str, str] = {}  # "username", "email", "sid", and an LMS's own number under that LMS's name
     group: str = ""  # on a roster, the person's group; on a hand-in, the group that sent it
 
+    @property
+    def label(self) -> str:
+        return self.key if self.name in self.key else f"{self.name} ({self.key})"
+
     def __hash__(self) -> int:
         return hash(self.key)
 

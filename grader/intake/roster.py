@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from grader.errors import UserError
 from grader.intake.matching import match
 from grader.intake.records import Student
-from grader.intake.worksheet import GROUP_HEADINGS, worksheet_in
+from grader.intake.worksheet import GROUP_HEADINGS, Worksheet, worksheet_in
 from grader.tables import Table, plain_heading, read_table
 
 _ID_HEADINGS = {
@@ -44,7 +46,7 @@ def members_of(table: Table) -> dict[int, Student]:
     for index, person in people_in(table).items():
         _, known = first.setdefault(tuple(person.ids.items()) or index, (index, person))
         if known.group != person.group:
-            where = f"{table.path}, line {table.line_of(index)}"
+            where = f"{table.path}, line {table.lines[index]}"
             raise UserError(f"{where}: {person.name} is in two groups. Keep the one for this assignment.")
     if not first:
         raise UserError(f"{table.path} lists nobody. It needs a column headed name, email, username or ID.")
@@ -75,36 +77,44 @@ def lms_of(table: Table) -> str | None:
 
 def people_in(table: Table) -> dict[int, Student]:
     """The person on each row that has one."""
+    rows = dict(_rows(table))
+    _drop_shared_ids(rows.values())
+    people = {}
+    uses: Counter[str] = Counter()
+    for index, person in rows.items():
+        key = next(iter(person.ids.values()), person.name)
+        uses[key] += 1
+        people[index] = replace(
+            person, key=key if uses[key] == 1 else f"{key} ({uses[key]})", name=person.name or key
+        )
+    return people
+
+
+def _rows(table: Table) -> Iterator[tuple[int, Student]]:
+    """They have no keys yet."""
     lms = lms_of(table)
     sheet = worksheet_in(table) if lms == "moodle" else None
-    columns = _id_columns(table, lms)
-    names = [table.column(*_FIRST_NAME), table.column(*_LAST_NAME)]
-    if None in names:
-        names = [sheet.name if sheet and sheet.name is not None else table.column(*_NAME)]
+    columns, names = _id_columns(table, lms), _name_columns(table, sheet)
     group = sheet.group if sheet else table.column(*_GROUP)
-    rows = {}
     for index, row in enumerate(table.rows):
         ids = {kind: text for kind, column in columns.items() if (text := _label(row[column]).lstrip("#"))}
-        name = " ".join(" ".join(row[column] for column in names if column is not None).split())
-        if sheet:
-            if (number := sheet.participant(row)) is None:
-                continue
+        name = " ".join(word for column in names for word in row[column].split())
+        if sheet and (number := sheet.participant(row)):
             ids["moodle"] = number
             name = name or row[sheet.identifier].strip()  # blind marking hides names, in the download too
-        elif _is_summary(row):
+        elif sheet or _is_summary(row):
             continue
         # Canvas puts rows about the columns, such as "Points Possible", among the students.
         if ids or (_label(name) and lms != "canvas"):
-            rows[index] = name, ids, "" if group is None else _label(row[group])
-    _drop_shared_ids([(name, ids) for name, ids, _ in rows.values()])
-    people = {}
-    keys: Counter[str] = Counter()
-    for index, (name, ids, team) in rows.items():
-        key = next(iter(ids.values()), name)
-        keys[key] += 1
-        unique = key if keys[key] == 1 else f"{key} ({keys[key]})"
-        people[index] = Student(unique, name or key, lms or "plain", ids, team)
-    return people
+            yield index, Student("", name, lms or "plain", ids, "" if group is None else _label(row[group]))
+
+
+def _name_columns(table: Table, sheet: Worksheet | None) -> list[int]:
+    first, last = table.column(*_FIRST_NAME), table.column(*_LAST_NAME)
+    if first is not None and last is not None:
+        return [first, last]
+    whole = sheet.name if sheet and sheet.name is not None else table.column(*_NAME)
+    return [] if whole is None else [whole]
 
 
 def _id_columns(table: Table, lms: str | None) -> dict[str, int]:
@@ -135,13 +145,13 @@ def _label(cell: str) -> str:
     return number[1] if number else text
 
 
-def _drop_shared_ids(rows: list[tuple[str, dict[str, str]]]) -> None:
+def _drop_shared_ids(people: Collection[Student]) -> None:
     """An id that two different rows have, such as `0` or an office's email, would join two people."""
     holders = defaultdict(set)
-    for name, ids in rows:
-        for kind, text in ids.items():
-            holders[kind, text.casefold()].add((name, *ids.values()))
-    for _, ids in rows:
-        for kind, text in list(ids.items()):
+    for person in people:
+        for kind, text in person.ids.items():
+            holders[kind, text.casefold()].add((person.name, *person.ids.values()))
+    for person in people:
+        for kind, text in list(person.ids.items()):
             if len(holders[kind, text.casefold()]) > 1 and kind != "moodle":
-                del ids[kind]
+                del person.ids[kind]

@@ -75,7 +75,7 @@ class Worksheet:
         written = row[self.time] if self.time is not None else ""
         time = read_time(written)
         if time is None and _is_dated(written):
-            where = f"{self.table.path}, line {self.table.line_of(index)}"
+            where = f"{self.table.path}, line {self.table.lines[index]}"
             advice = "Give the worksheet as Moodle wrote it, or write the time as 2026-03-01 23:59."
             raise UserError(f"{where}: {written!r} is not a time with one meaning. {advice}")
         if delay := self.delay(row):
@@ -100,20 +100,26 @@ def worksheet_in(table: Table) -> Worksheet | None:
         grade, maximum = _grade_and_maximum(columns)
     if headed is None and (grade is None or len(columns) < 6):
         return None
-    status, group = table.column(*_STATUS_HEADINGS), table.column(*GROUP_HEADINGS)
-    if headed is None and grade is not None:
+    name, status, group = (
+        table.column("Full name"),
+        table.column(*_STATUS_HEADINGS),
+        table.column(*GROUP_HEADINGS),
+    )
+    if headed is None and grade is not None:  # it is translated
         status = status or _status_among(columns[:grade])
         # Between the status and the grade come any dates, and then the group.
         after = range((status or grade) + 1, grade)
         group = group or next((index for index in after if not _is_times(columns[index])), None)
-    name = table.column("Full name")
-    if name is None and headed is None and status != identifier + 1:
-        name = identifier + 1
-    time = table.column("Last modified (submission)")
-    if time is None and maximum is not None and table.column("Last modified (grade)") is None:
-        dated = [index for index in range(maximum + 1, len(columns)) if _is_times(columns[index])]
-        time = dated[0] if len(dated) > 1 else None  # the last is the time of grading
-    return Worksheet(table, identifier, name, status, group, grade, maximum, time)
+        name = name or (None if status == 1 else 1)
+    return Worksheet(table, identifier, name, status, group, grade, maximum, _time(table, columns, maximum))
+
+
+def _time(table: Table, columns: list[list[str]], maximum: int | None) -> int | None:
+    headed = table.column("Last modified (submission)")
+    if headed is not None or maximum is None or table.column("Last modified (grade)") is not None:
+        return headed
+    dated = [index for index in range(maximum + 1, len(columns)) if _is_times(columns[index])]
+    return dated[0] if len(dated) > 1 else None  # the last is the time of grading
 
 
 def _grade_and_maximum(columns: list[list[str]]) -> tuple[int, int] | tuple[None, None]:

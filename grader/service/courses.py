@@ -7,15 +7,12 @@ from grader.bundle import BUNDLED
 from grader.course import Course, Exercise, load_course
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+from grader.gradebook.records import Assignment
 
 
 def remembered_as(course: Course) -> str:
     """The bundled course's path changes with every installation."""
     return "" if course.root == BUNDLED.resolve() else str(course.root)
-
-
-def remembered_course(book: Gradebook, exercise: str) -> Course:
-    return remembered_courses(book, exercise)[0]
 
 
 def remembered_courses(book: Gradebook, exercise: str | None = None) -> list[Course]:
@@ -30,13 +27,7 @@ def remembered_courses(book: Gradebook, exercise: str | None = None) -> list[Cou
         for path in paths
         if path == "" or (path and Path(path).exists())
     }
-    homes: dict[str, str] = {}
-    for path, course in courses.items():
-        for one in course.exercises:
-            if one.id in assignments and assignments[one.id].tests.course == path:
-                homes[one.id] = path
-            elif path or one.id not in assignments:  # a course that has moved is found in its new place
-                homes.setdefault(one.id, path)
+    homes = _homes(courses, assignments)
     for name in names:
         own = assignments[name].tests.course
         if name not in homes and own not in courses:
@@ -50,14 +41,22 @@ def remembered_courses(book: Gradebook, exercise: str | None = None) -> list[Cou
     ]
 
 
+def _homes(courses: dict[str, Course], assignments: dict[str, Assignment]) -> dict[str, str]:
+    """The path of the course that answers for each exercise."""
+    homes: dict[str, str] = {}
+    for path, course in courses.items():
+        for one in course.exercises:
+            if one.id in assignments and assignments[one.id].tests.course == path:
+                homes[one.id] = path
+            elif path or one.id not in assignments:  # a course that has moved is found in its new place
+                homes.setdefault(one.id, path)
+    return homes
+
+
 def courses_for(book: Gradebook, source: str, exercise: str | None) -> list[Course]:
     """Notebooks share their names, so an input that was graded with one keeps to it."""
-    runs = [one.id for one in book.storage.changes() if one.source == source and not one.undone]
-    used = (
-        {one.exercise for one in book.storage.decisions_of(runs[-1]) if one.field == "tests"}
-        if runs
-        else set()
-    )
+    run = book.storage.latest_run_on(source)
+    used = {one.exercise for one in book.storage.decisions_of(run) if one.field == "tests"} if run else set()
     if not exercise and len(used) == 1 and Path(book.assignments()[min(used)].tests.course or "").is_file():
         exercise = min(used)
     return remembered_courses(book, exercise)

@@ -6,7 +6,7 @@ from flask import abort, request
 from werkzeug import Response
 
 from grader.errors import UserError
-from grader.gradebook.adjusting import Amendment, refuse_a_sign
+from grader.gradebook.amending import Amendment, refuse_a_sign
 from grader.gradebook.groups import group_among
 from grader.gradebook.records import RubricLine
 from grader.gradebook.task_marks import has_changed, rubric_of
@@ -16,7 +16,6 @@ from grader.service.marking.progress import ClassProgress, State
 from grader.web.visit import MarkerVisit, Reply, edited_text, number, starting_after, text
 
 SUGGESTED_COMMENTS = 30
-_BROWSED = (State.TO_MARK, State.MARKED, State.WRONG)
 
 
 def question_list(visit: MarkerVisit) -> str:
@@ -44,16 +43,11 @@ def answer(visit: MarkerVisit) -> str:
     mark, assignment = visit.marker.mark(entry.person), progress.assignment
     if mark.counted is None or name not in entry.answers:
         abort(404, "There is no such answer.")
-    task, upload, subject = (
-        task_of(mark, name),
-        visit.book.upload(mark.counted.digest),
-        answer_subject(mark, name),
-    )
+    task, subject = task_of(mark, name), answer_subject(mark, name)
+    upload, item = visit.book.upload(mark.counted.digest), request.args.get("item")
     answers = progress.by_task[name].values()
     rubric, ticks = rubric_of(assignment, task), mark.adjustment.task_items.get(name)
-    browsed = progress.answers(name, *_BROWSED)
-    if item := request.args.get("item"):
-        browsed = [alias for alias in browsed if item in progress.entries[alias].answers[name].items]
+    browsed = _browsed(progress, name, item)
     comments = Counter(one.comment for one in answers if one.comment)
     is_whole = "whole" in request.args or not (task.written or task.listing)
     work = (
@@ -87,11 +81,15 @@ def answer(visit: MarkerVisit) -> str:
 
 def first_answer(visit: MarkerVisit) -> Response:
     """To look through a question's answers, or those that have one item of its rubric."""
-    task, item, entries = request.args["task"], request.args.get("item"), visit.progress.entries
-    for alias in visit.progress.answers(task, *_BROWSED):
-        if not item or item in entries[alias].answers[task].items:
-            return visit.redirect("answer", task=task, who=alias, item=item)
+    task, item = request.args["task"], request.args.get("item")
+    for alias in _browsed(visit.progress, task, item):
+        return visit.redirect("answer", task=task, who=alias, item=item)
     return visit.redirect("questions")
+
+
+def _browsed(progress: ClassProgress, task: str, item: str | None) -> list[str]:
+    aliases = progress.answers(task, State.TO_MARK, State.MARKED, State.WRONG)
+    return [alias for alias in aliases if not item or item in progress.entries[alias].answers[task].items]
 
 
 def mark_answer(visit: MarkerVisit) -> Reply:

@@ -3,7 +3,7 @@
 from flask import abort, request
 from werkzeug import Response
 
-from grader.gradebook.adjusting import Amendment, refuse_a_sign
+from grader.gradebook.amending import Amendment, refuse_a_sign
 from grader.gradebook.history import history_of
 from grader.reports.mark_steps import mark_steps
 from grader.reports.notebook_html import notebook_html

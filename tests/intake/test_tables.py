@@ -28,7 +28,7 @@ def test_tables_as_spreadsheets_save_them(saved, text, line):
     table = read_table(saved(text))
     (row,) = table.rows
     assert (row[table.column("full name")], table.number(row[table.column("score")])) == ("Ünï, Sample", 7.5)
-    assert (len(row), table.line_of(0), table.column("email")) == (3, line, None)
+    assert (len(row), table.lines[0], table.column("email")) == (3, line, None)
 
 
 @pytest.mark.parametrize(

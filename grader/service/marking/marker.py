@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from msgspec import Struct, json
 
 from grader.errors import UserError
-from grader.gradebook import Gradebook, Mark, history
-from grader.gradebook.adjusting import Adjuster, Amendment
+from grader.gradebook import Gradebook, Mark, amending, class_decisions, history, moving
+from grader.gradebook.adjusting import Adjuster
+from grader.gradebook.amending import Amendment
 from grader.gradebook.records import Assignment, Change, GroupDecision, Person, RubricLine, digest_of
 from grader.gradebook.replacing import seen_in
 from grader.gradebook.task_marks import counts_down, rubric_of, seen_for
@@ -106,8 +107,8 @@ class Marker:
             with self._deciding(summary, subject, revision) as (adjuster, assignment):
                 for person in (team[0], *(one for one in team[1:] if self._is_marked_alike(one, subject))):
                     if items is not None:
-                        adjuster.tick(person, assignment, name, items or None)
-                    adjuster.amend(person, assignment, amendment)
+                        amending.tick(adjuster, person, assignment, name, items)
+                    amending.amend(adjuster, person, assignment, amendment)
         return summary
 
     def set_item(
@@ -121,7 +122,9 @@ class Marker:
         with self.book.storage.transaction():
             subject = item_subject(self._assignment(), key) if key else None
             with self._deciding(summary, subject, revision) as (adjuster, assignment):
-                adjuster.set_rubric_item(assignment, key or f"{line.task}/{secrets.token_hex(4)}", line)
+                class_decisions.set_rubric_item(
+                    adjuster, assignment, key or f"{line.task}/{secrets.token_hex(4)}", line
+                )
                 task = task_of(self.mark(person), line.task)
                 before, after = rubric_of(assignment, task), rubric_of(self._assignment(), task)
                 if is_used and before and after and counts_down(before) != counts_down(after):
@@ -138,14 +141,14 @@ class Marker:
         with self.book.storage.transaction():
             subject = group_subject(self._assignment(), key)
             with self._deciding(summary, subject, revision) as (adjuster, assignment):
-                adjuster.decide_group(assignment, key, decision)
+                class_decisions.decide_group(adjuster, assignment, key, decision)
         return summary
 
     def take_out(self, team: Sequence[Person], task: str, out: bool) -> str:
         summary = f"Took `{task}` out of its group" if out else f"Put `{task}` back in its group"
         with self._deciding(summary, student=team[0].student.key) as (adjuster, assignment):
             for person in team:
-                adjuster.take_out(person, assignment, task, out)
+                amending.take_out(adjuster, person, assignment, task, out)
         return summary
 
     def adjust(self, team: Sequence[Person], revision: str, amendment: Amendment, lift_override: bool) -> str:
@@ -165,16 +168,16 @@ class Marker:
             subject = student_subject(self.mark(person))
             with self._deciding(summary, subject, revision) as (adjuster, assignment):
                 if lift_override:
-                    adjuster.lift_override(person, assignment)
-                adjuster.amend(person, assignment, amendment)
+                    amending.lift_override(adjuster, person, assignment)
+                amending.amend(adjuster, person, assignment, amendment)
                 for other in others if amendment.choose else ():
-                    adjuster.amend(other, assignment, Amendment(choose=amendment.choose))
+                    amending.amend(adjuster, other, assignment, Amendment(choose=amendment.choose))
         return summary
 
     def move(self, person: Person, exercise: str) -> str:
         summary = f"Moved a hand-in from {self.exercise} to {exercise}"
         with self._deciding(summary, student=person.student.key) as (adjuster, assignment):
-            adjuster.move(person, assignment, person, adjuster.assignment(exercise), None)
+            moving.move(adjuster, person, assignment, person, adjuster.assignment(exercise), None)
         return summary
 
     def undo(self, number: int | None, anyones: bool) -> Change:

@@ -9,7 +9,7 @@ from grader.bundle import BUNDLED
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.records import Assignment, GroupDecision
-from grader.service.courses import remembered_course
+from grader.service.courses import remembered_courses
 
 
 def can_be_taught(assignment: Assignment) -> bool:
@@ -46,7 +46,7 @@ def _save(book: Gradebook, assignment: Assignment, key: str, decision: GroupDeci
 
     if not can_be_taught(assignment):
         return
-    exercise = remembered_course(book, assignment.id).exercise(assignment.id)
+    exercise = remembered_courses(book, assignment.id)[0].exercise(assignment.id)
     kinds = [key, *(later for later, earlier in assignment.regrouped.items() if earlier == key)]
     keys = [re.sub(r"\+[^/]*\Z", "", kind) for kind in kinds]  # without the names of mistakes
     saved = [group for group in taught.groups_of(exercise) if f"{group.task}/{group.behaviour}" in keys]
