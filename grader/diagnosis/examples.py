@@ -1,14 +1,20 @@
-"""Writes a failing call down: the call, what came back, and what was expected."""
+"""What a report shows of an answer: its code, a call with what came back and was expected, and a path."""
 
+from grader.descent.feedback import correct_run
+from grader.figures import Figure
+from grader.judge.answer_key import AnswerKey
 from grader.judge.case_run import Observation
-from grader.judge.fingerprints import Fingerprints
+from grader.judge.fingerprints import PROBING, Fingerprints
 from grader.judge.suite import Verdict
 from grader.limits import Limits, explain_stop
 from grader.protocol.calls import Query
 from grader.protocol.recorded import Recorded
-from grader.results import Example
+from grader.results import Example, Listing
+from grader.source.compiled import Statement
 from grader.source.program import Program
 from grader.values.comparison import Mismatch, contrast, show
+
+MAX_LISTING_CHARACTERS = 8_000
 
 
 def call_of(seen: Observation, fingerprints: Fingerprints) -> tuple[str, tuple[str, ...]]:
@@ -64,3 +70,24 @@ def example_of(verdict: Verdict, fingerprints: Fingerprints, program: Program) -
         printed=outcome.printed,
         is_told=problem == contrast(str(returned), str(wanted)),
     )
+
+
+def listing_of(statement: Statement, program: Program) -> Listing:
+    return Listing(program.place(statement.cell, statement.line), statement.source[:MAX_LISTING_CHARACTERS])
+
+
+def showcase(answer_key: AnswerKey, task: str) -> Figure | None:
+    """The reference path of the first public case that has one."""
+    if task not in answer_key.showcases:
+        answer_key.showcases[task] = _first_reference_path(answer_key, task)
+    return answer_key.showcases[task]
+
+
+def _first_reference_path(answer_key: AnswerKey, task: str) -> Figure | None:
+    for case in answer_key.public.cases(task):
+        seen = answer_key.public.run(case, None, answer_key.fingerprints, PROBING).last
+        if seen and (
+            figure := correct_run(seen, answer_key.fingerprints, *call_of(seen, answer_key.fingerprints))
+        ):
+            return figure
+    return None

@@ -1,60 +1,38 @@
 """Puts together what a learner is told about a task that did not pass."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace as with_fields
-from functools import lru_cache, partial
+from functools import partial
 from itertools import combinations
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.descent.feedback import correct_run, with_path
+from grader.descent.feedback import with_path
 from grader.diagnosis import universal
-from grader.diagnosis.behaviour import Signature, conduct, digest, plain, shows_work
+from grader.diagnosis.behaviour import Signature, conduct, digest, shows_work
 from grader.diagnosis.borrowing.donors import lenders_of
 from grader.diagnosis.credit import KEPT_PER_ADDED
 from grader.diagnosis.drafts import Answer, Draft, Hunk
-from grader.diagnosis.examples import call_of, example_of, problem_of
+from grader.diagnosis.examples import example_of, listing_of, problem_of
 from grader.diagnosis.findings import Findings
 from grader.diagnosis.naming import Named, confirmed, name_mistake, on_hidden_cases
+from grader.diagnosis.suite_tests import tests_of
 from grader.diagnosis.taught import recall
-from grader.diagnosis.trials import GENEROUS, Harness, Probe, Test, Tested
-from grader.figures import Figure
+from grader.diagnosis.trials import Harness
 from grader.judge.answer_key import AnswerKey
-from grader.judge.case_run import Observation, Reference
-from grader.judge.fingerprints import PROBING, Known, observations
+from grader.judge.fingerprints import PROBING, observations
 from grader.judge.scoring import COSTLY, Score
-from grader.judge.suite import Case, Suite, Verdict
+from grader.judge.suite import Verdict
 from grader.limits import Stop, explain_stop
 from grader.protocol.calls import Outcome
 from grader.protocol.loading import Loaded
-from grader.results import Example, Listing, TaskResult
+from grader.results import Example, TaskResult
 from grader.sandbox.host.session import Session
 from grader.source.compiled import Statement
 from grader.source.program import Program
-from grader.values.packing import unpack
 
-MAX_LISTING_CHARACTERS = 8_000
 BRIEF_CPU_SHARE = 0.25
 MAX_HUNKS = 4  # of a repair, when looking for the mistakes that it mends
-
-
-def showcase(answer_key: AnswerKey, task: str) -> Figure | None:
-    """The reference path of the first public case that has one."""
-    if task not in answer_key.showcases:
-        answer_key.showcases[task] = _first_reference_path(answer_key, task)
-    return answer_key.showcases[task]
-
-
-def _first_reference_path(answer_key: AnswerKey, task: str) -> Figure | None:
-    for case in answer_key.public.cases(task):
-        seen = answer_key.public.run(case, None, answer_key.fingerprints, PROBING).last
-        if seen and (
-            figure := correct_run(seen, answer_key.fingerprints, *call_of(seen, answer_key.fingerprints))
-        ):
-            return figure
-    return None
 
 
 class Diagnoser:
@@ -69,8 +47,7 @@ class Diagnoser:
         """Every word and value that it shows is taken before the process sees a hidden case or a repair."""
         task, key, own = result.name, self.answer_key, self._own_statements(result.name)
         if own:
-            start = self.program.place(own[0].cell, own[0].line)
-            result = replace(result, listing=Listing(start, own[0].source[:MAX_LISTING_CHARACTERS]))
+            result = replace(result, listing=listing_of(own[0], self.program))
         public = self._probe(task, score, session)
         failed = [verdict for verdict in public if verdict.error]
         result = self._described(result, failed[0], session) if failed else self._hidden_only(result, score)
@@ -112,7 +89,7 @@ class Diagnoser:
     ) -> None:
         key, signature = self.answer_key, Signature(_digest(public) if any(v.error for v in public) else "")
         if hidden:
-            signature = Signature(signature.public, _tests_of(key, task).digest, _digest(hidden))
+            signature = Signature(signature.public, tests_of(key, task).digest, _digest(hidden))
             if not (found.elsewhere or signature.public) and (id := universal.recognise(hidden, [])):
                 found.names = [Named(id, *universal.MISTAKES[id])]
             found.names = [confirmed(named, key, task, hidden) for named in found.names]
@@ -123,7 +100,7 @@ class Diagnoser:
         found.taught = None if found.elsewhere else recall(key.exercise, task, signature)
 
     def _search(self, task: str, found: Findings, verdicts: list[Verdict], session: Session) -> None:
-        by_case, by_probe, _ = _tests_of(self.answer_key, task)
+        by_case, by_probe, _ = tests_of(self.answer_key, task)
         failing = {verdict.case for verdict in verdicts if verdict.error}
         # With the name and the credit known, the hidden cases alone settle the line.
         cases = self.answer_key.scoring.cases(task) if found.is_confirmed else list(by_case)
@@ -238,39 +215,3 @@ def _endings(verdicts: list[Verdict]) -> list[Outcome]:
 def _digest(verdicts: list[Verdict]) -> str:
     """Only the cases that fail count: where it is right, it may be so in more than one way."""
     return digest((v.case.name, *map(conduct, v.observations)) for v in verdicts if v.error)
-
-
-class _Tests(NamedTuple):
-    by_case: dict[Case, Test]
-    probes: list[tuple[Probe, Case]]
-    digest: str  # of what the hidden cases ask
-
-
-@lru_cache(maxsize=256)
-def _tests_of(answer_key: AnswerKey, task: str) -> _Tests:
-    suites = {answer_key.public: answer_key.fingerprints, answer_key.scoring: answer_key.reference}
-    tests: dict[Case, Test] = {}
-    probes, asked = [], []
-    for suite, reference in suites.items():
-        mistakes = answer_key.fingerprints.mistakes if suite is answer_key.public else ()
-        for case in suite.cases(task):
-            tests[case] = partial(_run, suite, case, reference)
-            calls = suite.run(case, None, reference, PROBING).observations
-            for seen in (seen for seen in calls if seen.is_plain):
-                if seen.reference:
-                    probes.append((_probe_of(seen, seen.reference, mistakes), case))
-            asked += [(case.name, plain(seen.arguments)) for seen in calls if suite is answer_key.scoring]
-    return _Tests(tests, sorted(probes, key=lambda pair: pair[0].right.lines), digest(asked))
-
-
-def _probe_of(seen: Observation, right: Outcome, mistakes: Iterable[Known]) -> Probe:
-    values = (mistake.behaviours[seen.key].value for mistake in mistakes if seen.key in mistake.behaviours)
-    # Any edit that breaks an answer can make it return nothing, or an argument.
-    known = frozenset(plain(unpack(value)) for value in values) - {None, *map(plain, seen.arguments)}
-    probe = Probe(seen.task, seen.arguments, right, known=known)
-    return with_fields(probe, rel=seen.rel, abs=seen.abs) if seen.expected else probe
-
-
-def _run(suite: Suite, case: Case, reference: Reference, session: Session, draft: Draft) -> Tested:
-    verdict = suite.run(case, session, reference, with_fields(GENEROUS, patch=draft.patch))
-    return Tested(not verdict.error, [seen.outcome for seen in verdict.observations])

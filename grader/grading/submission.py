@@ -15,8 +15,8 @@ from msgspec.structs import replace
 
 from grader.course import Exercise, Task
 from grader.diagnosis.drafts import Draft
-from grader.diagnosis.examples import example_of
-from grader.diagnosis.feedback import Diagnoser, showcase
+from grader.diagnosis.examples import example_of, showcase
+from grader.diagnosis.feedback import Diagnoser
 from grader.diagnosis.syntax import with_syntax_repaired
 from grader.diagnosis.unwritten import unwritten
 from grader.errors import GraderFault

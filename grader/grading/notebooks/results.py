@@ -6,7 +6,7 @@ import difflib
 from msgspec.structs import replace
 
 from grader.course.notebooks.assignment import Question
-from grader.diagnosis.feedback import MAX_LISTING_CHARACTERS
+from grader.diagnosis.examples import listing_of
 from grader.diagnosis.unwritten import in_text_cell, unreadable
 from grader.grading.notebooks.diagnosing import NotebookDiagnoser
 from grader.grading.notebooks.effects import is_meant_to_change
@@ -20,7 +20,6 @@ from grader.judge.cells.surroundings import free_reads
 from grader.limits import Stop, explain_stop
 from grader.results import (
     FailedCheck,
-    Listing,
     Place,
     Private,
     Result,
@@ -110,8 +109,7 @@ class NotebookGrading:
             return replace(result, status=TaskStatus.UNATTEMPTED, message="This has not been answered yet.")
         answer = self._answer(public or score.failures[0])
         if answer:
-            start = self.program.place(answer.cell, answer.line)
-            result = replace(result, listing=Listing(start, answer.source[:MAX_LISTING_CHARACTERS]))
+            result = replace(result, listing=listing_of(answer, self.program))
         if public is None:
             has_visible = any(self.key.visible[run.verdict.test].steps for run in score.runs)
             passes = "It passes the visible tests, but not the hidden ones." if has_visible else ""

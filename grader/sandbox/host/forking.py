@@ -21,6 +21,7 @@ class WarmParent:
     def __init__(self, confinement: Confinement, libraries: tuple[str, ...]) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="grader-")).resolve() / "work"
         self.scratch.mkdir(mode=0o700)
+        self.has_child = False
         self.control, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115 - open until `close`
         with far_end:
@@ -38,6 +39,7 @@ class WarmParent:
         self.control.send(json.dumps(settings).encode())
 
     def start(self, libraries: tuple[str, ...], memory: int) -> Child:
+        assert not self.has_child, "a warm parent has one child at a time"
         child_reads, judge_writes = os.pipe()
         judge_reads, child_writes = os.pipe()
         try:
@@ -71,6 +73,7 @@ class _Forked:
     def __init__(self, parent: WarmParent, pid: int, replies: int, requests: int) -> None:
         self.parent, self.pid, self.scratch = parent, pid, parent.scratch
         self.replies, self.requests = replies, requests
+        parent.has_child = True
         os.set_blocking(requests, False)  # a child that stops reading must not stop the judge
 
     def exchange(self, outgoing: bytearray, timeout: float) -> bytes | None:
@@ -89,6 +92,7 @@ class _Forked:
         return os.read(self.replies, CHUNK_BYTES) if self.replies in ready else None
 
     def end(self) -> None:
+        self.parent.has_child = False
         with suppress(OSError):
             self.parent.control.send(b"!")
         os.close(self.replies)
