@@ -133,6 +133,7 @@ INSIDE = {
     "setting from a fallback": Inside(
         "try:\n    from absent_library import FAST_TASK\nexcept ImportError:\n    FAST_TASK = 1",
         "assert FAST_TASK",
+        may_hold=True,
     ),
     "setting changed later": Inside("FLAG_TASK = True", "assert FLAG_TASK", later="FLAG_TASK = False"),
 }

@@ -2,16 +2,18 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 
 from msgspec.structs import replace
 
 from grader.grading import obstacles
+from grader.grading.fallbacks import misses_behind, sources_of
 from grader.grading.obstacles import Obstacle, obstacle_behind
 from grader.limits import OUTPUT_CAP, Stop, explain_stop
-from grader.protocol.calls import Raised
+from grader.protocol.calls import Outcome, Raised
 from grader.protocol.loading import Failure, Loaded
 from grader.results import Note, Place
 from grader.sandbox.host.schedule import Schedule
@@ -57,6 +59,7 @@ class Losses:
         self._unbound: dict[str, Loss] = {}  # names that may have no value, and why
         self._stale: dict[str, Loss] = {}  # names that may have a value, but not the one that was meant
         self._by_position: dict[int, Loss] = {}
+        self._spoiled: dict[int, Set[str]] = {}  # the names that each of those made stale
         self._missing: dict[str, Loss] = {}  # by the message that names a file or a library
         if not self.program.live:
             self._follow_statements()
@@ -80,22 +83,27 @@ class Losses:
         return obstacles.other_format(self.program) or (loss.obstacle() if loss else None)
 
     def obstacle_to_passing(
-        self, names: set[str], raised: list[Raised], was_stopped: bool = False
+        self, names: set[str], raised: list[Raised], was_stopped: bool = False, calls: Iterable[Outcome] = ()
     ) -> Obstacle | None:
-        """For a task whose tests used `names`, and met these exceptions."""
-        found = (obstacle_behind(each, self.program, self.protected) for each in raised)
-        reached = self.program.dependencies.reach(names) | self._read_by_helpers
+        """For a task whose tests used `names`, made these calls and met these exceptions."""
+        program = self.program
+        reached = program.dependencies.reach(names) | self._read_by_helpers
         if "input" in reached and (was_stopped or any(each.kind == "ValueError" for each in raised)):
             return obstacles.INPUT
-        said = " ".join(each.message for each in raised)
-        unset = (name for name in sorted(reached) if f"name '{name}'" in said or "'NoneType'" in said)
-        if obstacle := obstacles.optional_library(unset, self.program):
-            return obstacle
-        losses = [*map(self._loss_behind, raised), *(self._stale.get(name) for name in sorted(reached))]
+        in_calls = max((outcome.missed for outcome in calls), key=len, default=[])
+        is_clean = not (self._by_position or self.loaded.missed or in_calls)
+        sources = {} if is_clean else sources_of(reached, self.schedule, self._last, self._by_position)
+        losses = [*map(self._loss_behind, raised), *map(self._stale.get, sorted(reached))]
+        losses += [self._by_position[at] for at in sources if sources[at] & self._spoiled.get(at, set())]
+        missed = () if is_clean else misses_behind(program, self.loaded, sources, raised, in_calls)
         # An experiment that met a limit while it ran this very answer shows only that the answer is endless.
-        tasks = names.intersection(self.program.exercise.task_names)
-        blamed = (loss.obstacle() for loss in losses if loss and not self._tries_out(loss.stopped, tasks))
-        return next(filter(None, found), None) or next(filter(None, blamed), None)
+        tasks = names.intersection(program.exercise.task_names)
+        found = chain(
+            (obstacle_behind(each, program, self.protected) for each in raised),
+            (loss.obstacle() for loss in losses if loss and not self._tries_out(loss.stopped, tasks)),
+            (obstacle_behind(each, program, self.protected) for each in missed),
+        )
+        return next(filter(None, found), None)
 
     def _tries_out(self, statement: Statement | None, tasks: set[str]) -> bool:
         return statement is not None and bool(tasks & self.program.dependencies.reach(statement.names.reads))
@@ -151,7 +159,8 @@ class Losses:
             own = [failure.raised for failure in failures.get(position, ()) if not failure.helper]
             if loss_here := self._loss_at(position, own[0] if own else None):
                 self._by_position[position] = loss_here
-                self._taint(statement, loss_here, is_late=position > schedule.end)
+                is_late = position > schedule.end and loss_here not in self._missing.values()
+                self._spoiled[position] = self._taint(statement, loss_here, is_late)
             elif (self._unbound or self._stale) and position not in schedule.experiments:
                 for name in statement.binds - statement.names.reads:
                     self._unbound.pop(name, None)
@@ -232,8 +241,8 @@ class Losses:
         self._losses.append(loss)
         return loss
 
-    def _taint(self, statement: Statement, loss: Loss, is_late: bool) -> None:
-        """With `is_late`, the answers were finished, and keep the values that they had then."""
+    def _taint(self, statement: Statement, loss: Loss, is_late: bool) -> Set[str]:
+        """Returns the stale names. With `is_late`, the answers were finished, and keep their values."""
         names = statement.names
         binds = names.binds | statement.binds_if_run
         self._unbound |= dict.fromkeys([*binds, *([ANY_NAME] if statement.is_dynamic else [])], loss)
@@ -243,3 +252,4 @@ class Losses:
             stale = self.program.dependencies.variables_changed_by(statement) | (set() if is_late else binds)
             stale -= names.declares
         self._stale |= dict.fromkeys(stale, loss)
+        return stale

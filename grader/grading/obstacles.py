@@ -1,41 +1,25 @@
 """Tells what could not be run on this machine from what would go wrong in the student's own Python too."""
 
-import ast
 import errno
 import re
-import sys
-from collections.abc import Iterable, Sequence
-from importlib.util import find_spec
+from collections.abc import Sequence
+from difflib import get_close_matches
+from posixpath import basename
 from typing import NamedTuple
 
 from grader.errors import GraderFault
+from grader.grading.other_versions import accepted_elsewhere
 from grader.protocol.calls import Raised
 from grader.results import Hold
 from grader.source.compiled import Statement
+from grader.source.libraries import POPULAR
 from grader.source.newer_syntax import python_needed
 from grader.source.program import Program
 
 BY_HAND = "mark the work by hand, with `grader adjust`"
 MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EROFS)
-REFUSED = ("PermissionError", "URLError", "gaierror", "ConnectionError", "BrokenProcessPool")
+PLAIN_ERRORS = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENOTEMPTY)  # on any machine
 ASKING = frozenset({"argv", "parse_args", "environ", "getenv", "stdin", "getpass"})
-# In a library that the course uses, a missing name is nearly always a misspelling. These are the exceptions.
-IN_OTHER_VERSIONS = {
-    "math": ("sumprod", "fma"),
-    "itertools": ("batched",),
-    "copy": ("replace",),
-    "typing": ("override", "TypeIs", "ReadOnly"),
-    "numpy": (
-        *("float", "int", "bool8", "asscalar"),
-        *("trapz", "in1d", "product", "alltrue", "round_", "mat", "math", "matvec", "vecmat", "unstack"),
-    ),
-    "matplotlib.cm": ("get_cmap", "register_cmap"),
-    "scipy.integrate": ("simps", "trapz", "cumtrapz", "romberg", "quadrature"),
-    "scipy.misc": ("derivative",),
-    "sklearn.metrics": ("plot_confusion_matrix", "plot_roc_curve"),
-    "DataFrame": ("append", "applymap", "iteritems", "lookup", "mad"),
-    "Series": ("append", "iteritems", "mad"),
-}
 
 
 class Obstacle(NamedTuple):
@@ -57,6 +41,8 @@ class Obstacle(NamedTuple):
 
 MORE_ROOM = Obstacle("more time or memory", "raise the exercise's `[limits]` and run again")
 LIBRARY = Obstacle("`{}`", "install it and run again")
+UNLOADED = LIBRARY._replace(need="a library that does not load ({})")
+FILE = Obstacle("the file `{}`", "add it to the exercise's data, or to the work, and run again")
 INPUT = Obstacle("`input()`, a command line or an environment variable", BY_HAND)
 HISTORY = Obstacle("an earlier cell's output", BY_HAND)
 COMMAND = Obstacle("a shell command or a magic", BY_HAND)
@@ -70,27 +56,12 @@ def later_python(source: str) -> Obstacle | None:
 
 def in_statement(statement: Statement, raised: Raised) -> Obstacle | None:
     """Why a top-level statement may work at home, where somebody runs it."""
-    if raised.kind == "EOFError" or statement.mentions & ASKING:
+    if statement.mentions & ASKING:
         return INPUT
     if raised.kind == "NameError" and re.match(r"name '(Out|In|_+\d*)'", raised.message):
         return HISTORY
     # IPython has no classes of its own for a file or a magic that it cannot find.
     return COMMAND if statement.magic and raised.kind in ("Exception", "UsageError") else None
-
-
-def optional_library(names: Iterable[str], program: Program) -> Obstacle | None:
-    """One that is not installed, which a `try` imports as one of these names, with nothing in its place."""
-    binders = (program.statements[at] for name in names for at in program.dependencies.binders[name])
-    imported = (package for each in binders if _is_optional(each.node) for package in each.imports)
-    own = _own_modules(program)
-    absent = (package for package in sorted(set(imported) - own) if not find_spec(package))
-    return next((LIBRARY._replace(subject=package) for package in absent), None)
-
-
-def _is_optional(node: ast.stmt) -> bool:
-    fallbacks = (inner for handler in getattr(node, "handlers", ()) for inner in handler.body)
-    has_other = any(isinstance(each, ast.Import | ast.ImportFrom) for each in fallbacks)
-    return isinstance(node, ast.Try) and not has_other
 
 
 def other_format(program: Program) -> Obstacle | None:
@@ -107,57 +78,30 @@ def other_format(program: Program) -> Obstacle | None:
 
 def obstacle_behind(raised: Raised, program: Program, protected: Sequence[str]) -> Obstacle | None:
     """Raises `GraderFault` if the machine itself failed."""
-    kind, message = raised.kind, raised.message
-    quoted = re.findall(r"'([^']+)'", message)
-    if kind == "OSError" and message.startswith(tuple(f"[Errno {number}]" for number in MACHINE_ERRORS)):
-        raise GraderFault(f"The folder in which submissions run cannot be written to: {message}")
-    if kind == "ModuleNotFoundError" and quoted:
-        package, _, inside = quoted[0].partition(".")
-        if inside and "is not a package" not in message:
-            return _other_version(package, inside, program)
-        return None if inside else LIBRARY._replace(subject=package)
-    if kind == "ImportError" and message.startswith("cannot import name") and len(quoted) > 1:
-        return _other_version(quoted[1], quoted[0], program)
-    if kind == "AttributeError" and message.startswith("module '") and len(quoted) > 1:
-        return _other_version(quoted[0], quoted[1], program)
-    if kind == "AttributeError" and len(quoted) > 1 and quoted[1] in IN_OTHER_VERSIONS.get(quoted[0], ()):
-        return _other_version(quoted[0], quoted[1], program)
-    if kind == "AttributeError" and (removed := re.match(r"`np\.(\w+)` was removed", message)):
-        return _version_with("numpy", removed[1])
-    if kind == "OSError" and message.startswith("'seaborn"):  # Matplotlib has renamed these styles
-        return _version_with("matplotlib", quoted[0])
-    if kind in ("ImportError", "ModuleNotFoundError"):
-        return Obstacle("a library that does not load ({})", "install it and run again", message)
-    if kind == "FileNotFoundError":
-        name = quoted[0] if quoted else message.removesuffix(" not found.")
-        return Obstacle("the file `{}`", "add it to the exercise's data, or to the work, and run again", name)
-    is_systems = (kind == "OSError" and message.startswith("[Errno")) or "permission denied" in message
-    if raised.refused or kind in REFUSED or is_systems:
+    if raised.errno in MACHINE_ERRORS:
+        raise GraderFault(f"The folder in which submissions run cannot be written to: {raised.message}")
+    if library := accepted_elsewhere(raised, program):
+        need = "that has `{}`" if raised.attribute else "that accepts their code"
+        remedy = f"grade with that version, or {BY_HAND}"
+        return Obstacle(f"a version of `{library}` {need}", remedy, raised.attribute)
+    if raised.kind == "EOFError":
+        return INPUT
+    if raised.errno == errno.ENOENT:
+        return FILE._replace(subject=raised.filename)
+    if raised.errno and raised.errno not in PLAIN_ERRORS:
         # The course and the class are out of reach on the student's own machine too.
-        return None if any(path in message for path in protected) else OUTSIDE
-    if kind == "SyntaxError":  # in a file that it imports
-        named = (text for name, text in program.scripts.items() if f"({name.rpartition('/')[2]}," in message)
+        return None if any(path in raised.message for path in protected) else OUTSIDE
+    if raised.kind in ("ImportError", "ModuleNotFoundError") and not raised.module:
+        return _library(raised.attribute) if raised.attribute else UNLOADED._replace(subject=raised.message)
+    if raised.kind == "SyntaxError":  # in a file that it imports
+        named = (text for name, text in program.scripts.items() if f"({basename(name)}," in raised.message)
         return next(filter(None, map(later_python, named)), None)
     return None
 
 
-def _other_version(module: str, name: str, program: Program) -> Obstacle | None:
-    package = module.partition(".")[0]
-    own = _own_modules(program)
-    taught = {library.partition(".")[0] for library in program.exercise.libraries}
-    is_stable = (
-        package in (*own, *taught, "numpy", "matplotlib", "grader") or package in sys.stdlib_module_names
-    )
-    if is_stable and name not in IN_OTHER_VERSIONS.get(module, ()):
-        return None
-    return _version_with(package, name)
-
-
-def _version_with(package: str, name: str) -> Obstacle:
-    return Obstacle(
-        f"a version of `{package}` that has `{{}}`", f"grade with that version, or {BY_HAND}", name
-    )
-
-
-def _own_modules(program: Program) -> set[str]:
-    return {"__main__", *(part for path in program.scripts for part in path.removesuffix(".py").split("/"))}
+def _library(name: str) -> Obstacle:
+    """`simpy` is a library and `maths` may be the student's own file, so even a near miss is held."""
+    if meant := get_close_matches(name, {"numpy", "math", "random", *POPULAR} - {name}, 1, cutoff=0.8):
+        # Strangers publish packages under such names, so nobody is told to install one unseen.
+        return LIBRARY._replace(subject=name, remedy=f"if it is a misspelt `{meant[0]}`, use `grader adjust`")
+    return LIBRARY._replace(subject=name)

@@ -147,7 +147,9 @@ class Grading:
         if Stop.LIBRARY in stops:
             judged.obstacle = MORE_ROOM
         elif not judged.passed:
-            judged.obstacle = reading.losses.obstacle_to_passing({task.name}, raised, bool(stops))
+            judged.obstacle = reading.losses.obstacle_to_passing(
+                {task.name}, raised, bool(stops), score.outcomes
+            )
         return judged
 
     def _is_doubtful(self, judged: Judged, task: Task) -> bool:

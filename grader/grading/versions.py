@@ -8,6 +8,7 @@ from functools import cache
 from grader.bundle import PACKAGE
 from grader.course import Exercise
 from grader.course.model import digest
+from grader.grading.other_versions import TABLE
 
 
 def grading_version(exercise: Exercise) -> str:
@@ -17,7 +18,7 @@ def grading_version(exercise: Exercise) -> str:
 @cache
 def engine_version() -> str:
     modules = (path for path in PACKAGE.rglob("*.py") if "bundled" not in path.relative_to(PACKAGE).parts)
-    return digest(sorted(modules, key=lambda path: path.parts), "")
+    return digest([*sorted(modules, key=lambda path: path.parts), TABLE], "")
 
 
 @cache

@@ -15,7 +15,7 @@ from grader.judge.lending import Lender, is_plain
 from grader.limits import LIBRARY_SECONDS, OUTPUT_CAP, Limits, Stop
 from grader.protocol.calls import Ask, Call, Extras, Outcome, Parcel
 from grader.protocol.link import Stale, grad_mode
-from grader.sandbox.child.invoke import describe
+from grader.sandbox.child.raised import describe
 from grader.values import handles, randomness
 from grader.values.comparison import ABSOLUTE, RELATIVE, show
 from grader.values.handles import Ticket

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -13,6 +14,7 @@ from grader.values.packing import Linked, Packed
 
 MAX_PATH_POINTS = 2_000
 MAX_FRAMES = 8
+MAX_MISSES = 100
 MAX_PRINTED = 1_000
 Text = Annotated[str, Meta(max_length=MAX_PRINTED)]
 Point = Annotated[tuple[float, ...], Meta(min_length=1, max_length=2)]
@@ -79,11 +81,26 @@ class Call(Struct):
     patch: Patch | None = None
 
 
-class Raised(Struct, frozen=True):
+class Raised(Struct, frozen=True, omit_defaults=True):
     kind: Text
     message: Text
     frames: Annotated[list[tuple[Text, int]], Meta(max_length=MAX_FRAMES)] = []
-    refused: bool = False  # it began as a `PermissionError`
+    module: Text = ""  # that lacks the attribute. With none, the attribute is a missing library.
+    cls: Text = ""  # the module's class, if it is that which lacks it
+    attribute: Text = ""
+    filename: Text = ""
+    errno: int = 0  # its own, or that of the exception which it began as
+    called: Text = ""  # the library's function in which it was raised, as in `DataFrame.mean`
+    outdated: Text = ""  # a library whose earlier versions accepted these very values
+
+    @property
+    def is_colabs(self) -> bool:
+        """`google.colab` could not be imported."""
+        return (self.module, self.attribute) in (("", "google"), ("google", "colab"))
+
+    def is_met_by(self, opened: str) -> bool:
+        """Whether the search for data that this was a step of has succeeded, once that file is opened."""
+        return self.is_colabs or fnmatchcase(opened, self.filename.replace("\\", "/").rpartition("/")[2])
 
     @property
     def is_numerical(self) -> bool:
@@ -103,6 +120,7 @@ class Outcome(Struct, tag=True, omit_defaults=True):
     path: Annotated[list[Point], Meta(max_length=MAX_PATH_POINTS)] = []
     printed: Text = ""
     flooded: bool = False
+    missed: Annotated[list[Raised], Meta(max_length=MAX_MISSES)] = []  # in all calls so far
     refusal: Text = ""  # what the value is, if it cannot cross
     is_confused: bool = False  # the parcel could not be opened, so the link has to be replaced
     parcel: Parcel | None = None  # answers one: it holds the value, or the exception

@@ -1,10 +1,29 @@
 """The messages that load a submission into a learner process."""
 
+import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from grader.protocol.calls import Raised, Text
+
+CAUGHT = "__caught__"  # a built-in function of the learner process
+
+
+@contextmanager
+def telling_what_is_caught(statement: ast.stmt) -> Iterator[None]:
+    """If it is compiled inside, each of its `except` blocks begins by calling `CAUGHT`."""
+    handlers = [node for node in ast.walk(statement) if isinstance(node, ast.ExceptHandler)]
+    for handler in handlers:
+        call = ast.Expr(ast.Call(ast.Name(CAUGHT, ast.Load()), [], []))
+        handler.body.insert(0, ast.fix_missing_locations(ast.copy_location(call, handler.body[0])))
+    try:
+        yield
+    finally:
+        for handler in handlers:
+            del handler.body[0]
 
 
 class Timed(NamedTuple):
@@ -62,6 +81,8 @@ class Loaded(Struct, tag=True):
 
     defined: dict[str, tuple[Text, int]]  # each task that has an answer, and where it begins
     failures: list[Failure]
+    missed: list[Failure]  # what a statement looked for or caught, and went on without
+    opened: list[tuple[int, Text]]  # since the first miss: a statement, and a file that was there for it
     shadowed: dict[str, int]  # a module or function's name, and the statement that made it something else
     finished: dict[str, int]  # the statement that gave each task its answer
     flooded_at: int | None

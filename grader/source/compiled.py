@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from types import CodeType
 
+from grader.protocol.loading import telling_what_is_caught
 from grader.source.magics import SETTING_UP, Magic, magic_in
 from grader.source.names import Function, Names, names_in
 from grader.source.statements import Broken, parse, seems_to_define
@@ -29,7 +30,10 @@ class Statement:
 
     @cached_property
     def marshalled(self) -> bytes:
-        return marshal.dumps(self.code)
+        if "except" not in self.source:
+            return marshal.dumps(self.code)
+        with telling_what_is_caught(self.node), warnings.catch_warnings(action="ignore"):
+            return marshal.dumps(_code(self.node, self.cell, self.code.co_flags & POSTPONED))
 
     @cached_property
     def mentions(self) -> frozenset[str]:
@@ -107,6 +111,12 @@ def compile_cell(number: int | None, source: str, flags: int = 0) -> CompiledCel
     return (_compile_cached if len(source) <= MAX_CACHED_CHARACTERS else _compile_long)(number, source, flags)
 
 
+def _code(node: ast.stmt, cell: int | None, flags: int) -> CodeType:
+    allowed = flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    code: CodeType = compile(ast.Module([node], []), filename_of(cell), "exec", allowed, dont_inherit=True)
+    return code
+
+
 def _compile(number: int | None, source: str, flags: int) -> CompiledCell:
     parsed = parse(source)
     statements, broken = [], list(parsed.broken)
@@ -115,10 +125,7 @@ def _compile(number: int | None, source: str, flags: int) -> CompiledCell:
             line = min([node.lineno, *(item.lineno for item in getattr(node, "decorator_list", ()))])
             text = "\n".join(parsed.lines[line - 1 : node.end_lineno])
             try:
-                allowed = flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-                code = compile(
-                    ast.Module([node], []), filename_of(number), "exec", allowed, dont_inherit=True
-                )
+                code = _code(node, number, flags)
             except (SyntaxError, RecursionError, MemoryError, ValueError) as error:
                 message = getattr(error, "msg", "this is too deeply nested")
                 broken.append(Broken(getattr(error, "lineno", None) or line, message, line, text))

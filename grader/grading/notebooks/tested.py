@@ -160,7 +160,8 @@ class TestedNotebook:
         if verdict.stop:
             return MORE_LIMITS if verdict.stop is Stop.LIBRARY else None
         losses, raised = self.losses(run), [verdict.raised] if verdict.raised else []
-        obstacle = losses.obstacle_to_passing(set(verdict.taken), raised)
+        calls = (each.outcome for each in verdict.observations)
+        obstacle = losses.obstacle_to_passing(set(verdict.taken), raised, calls=calls)
         if obstacle is None and verdict.taken.isdisjoint(self.program.outline.bound):
             obstacle = next(filter(None, map(losses.obstacle_to_defining, sorted(verdict.taken))), None)
         if obstacle and obstacle.subject in self.key.saved:

@@ -28,7 +28,7 @@ from grader.judge.remote import CallFailed, Remote, outcome_of
 from grader.limits import Stop
 from grader.protocol.calls import Raised
 from grader.protocol.loading import Loaded
-from grader.sandbox.child.invoke import describe
+from grader.sandbox.child.raised import describe
 from grader.sandbox.host.session import Session
 from grader.values.handles import is_handle
 

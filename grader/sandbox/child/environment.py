@@ -13,6 +13,7 @@ from typing import Any
 
 from grader.limits import OUTPUT_CAP
 from grader.protocol.calls import MAX_PRINTED
+from grader.sandbox.child.misses import MISSES
 from grader.sandbox.child.shell import display, get_ipython
 from grader.values.packing import clean_text
 
@@ -91,6 +92,7 @@ def set_up_environment() -> None:
     sys.breakpointhook = pdb.set_trace = ignore
     sys.argv = ["submission"]
     _skip_sleeping()
+    MISSES.install()
     vars(builtins).update(display=display, get_ipython=get_ipython, exit=sys.exit, quit=sys.exit)
     # A thread pool takes a lock that is shared between processes, and there can be no other process.
     multiprocessing.context.BaseContext.Lock = lambda self: threading.Lock()  # type: ignore[assignment, method-assign, return-value]

@@ -2,17 +2,18 @@
 
 import os
 import sys
-import traceback
 from collections.abc import Callable, Container
 from types import FrameType
 from typing import Any
 
 from grader.limits import Stop
-from grader.protocol.calls import MAX_FRAMES, MAX_PRINTED, Call, Extras, Outcome, Query, Raised
+from grader.protocol.calls import Call, Extras, Outcome, Query
 from grader.protocol.recorded import Recorded, Tally, TooManyCalls
+from grader.sandbox.child.misses import MISSES
+from grader.sandbox.child.raised import describe
 from grader.values import randomness
 from grader.values.kinds import kind_of
-from grader.values.packing import ByName, clean_text, pack
+from grader.values.packing import ByName, pack
 from grader.values.sharing import digest
 
 
@@ -40,28 +41,6 @@ class Fuel:
         if self.used > self.limit:
             raise OutOfFuel
         return self.on_line
-
-
-def describe(error: BaseException, filenames: Container[str]) -> Raised:
-    """The exception, with the learner's own frames alone."""
-    frames = [
-        (frame.f_code.co_filename[:MAX_PRINTED], line or 0)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_code.co_filename in filenames
-    ]
-    try:
-        message = clean_text(str(error), 300)
-    except Exception:
-        message = ""
-    places = list(dict.fromkeys(frames))[-MAX_FRAMES:]
-    return Raised(clean_text(type(error).__name__, 80), message, places, _was_refused(error))
-
-
-def _was_refused(error: BaseException | None, depth: int = 0) -> bool:
-    """Libraries wrap what confinement refuses in exceptions of their own."""
-    if error is None or depth > MAX_FRAMES:
-        return False
-    return isinstance(error, PermissionError) or _was_refused(error.__cause__ or error.__context__, depth + 1)
 
 
 def invoke(
@@ -139,4 +118,6 @@ def attempt(
     finally:
         outcome.calls, outcome.path, outcome.lines = tally.calls, tally.path, fuel.used if fuel else 0
         outcome.unused = sorted(tally.unused)
+        if MISSES.in_calls:
+            outcome.missed = MISSES.after_call((*arguments, *keywords.values()))
     return None

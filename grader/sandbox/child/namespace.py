@@ -15,8 +15,9 @@ from grader.protocol.wire import Reply
 from grader.sandbox.child.bindings import Bindings, Function, origin
 from grader.sandbox.child.clock import Clock, OutOfTime
 from grader.sandbox.child.environment import Output
-from grader.sandbox.child.invoke import describe
+from grader.sandbox.child.misses import MISSES
 from grader.sandbox.child.own_files import OwnFiles
+from grader.sandbox.child.raised import describe
 from grader.sandbox.child.shell import get_ipython
 from grader.sandbox.child.stand_ins import put_in
 
@@ -44,6 +45,7 @@ class Namespace:
         self._unwritten = ""
         self._stand_ins: dict[str, Function] = {}
         builtins.input = self._input
+        MISSES.watch(self.filenames, request.files, lambda: self._position)
 
     def load(self, borrow: Callable[[str], Function]) -> Loaded:
         self._unwritten = self.filenames.write(self.request.files)
@@ -69,6 +71,8 @@ class Namespace:
         return Loaded(
             defined=defined,
             failures=self._failures,
+            missed=MISSES.in_statements(),
+            opened=list(MISSES.opened),
             shadowed={name: at for name, at in bindings.shadowed.items() if name not in self.answers},
             finished=bindings.finished,
             flooded_at=self._flooded_at,

@@ -8,10 +8,13 @@ import linecache
 import os
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
+
+from grader.protocol.loading import telling_what_is_caught
 
 POSTPONED = __future__.annotations.compiler_flag
 BAD_NAMES = (errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.EINVAL, errno.EILSEQ)
@@ -49,7 +52,8 @@ class OwnFiles:
                 source = self.get_data(self.path)
                 flags = compile(source, self.path, "exec", dont_inherit=True).co_flags & POSTPONED
                 for node in ast.parse(source).body:
-                    code = compile(ast.Module([node], []), self.path, "exec", flags, dont_inherit=True)
+                    with telling_what_is_caught(node) if b"except" in source else nullcontext():
+                        code = compile(ast.Module([node], []), self.path, "exec", flags, dont_inherit=True)
                     run(code, vars(module), node.lineno)
 
         def finder_for(folder: str) -> FileFinder:

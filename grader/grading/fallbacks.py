@@ -1,0 +1,82 @@
+"""Finds whether a value comes from code that went on without a file or a library."""
+
+import ast
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
+
+from grader.protocol.calls import Raised
+from grader.protocol.loading import Loaded
+from grader.sandbox.host.schedule import Schedule
+from grader.source.compiled import Statement
+from grader.source.outline import Outline
+from grader.source.program import Program
+
+
+def sources_of(
+    names: set[str], schedule: Schedule, last: int | None, lost: Container[int]
+) -> dict[int, set[str]]:
+    """The statements that these names' values come from, latest first, and the names that each supplies."""
+    statements, dependencies = schedule.program.statements, schedule.program.dependencies
+    variables = {name for each in statements if not each.only_declares for name in each.binds}
+    live, found = set(names), {}
+    for position in range(len(statements) - 1 if last is None else last, -1, -1):
+        statement = statements[position]
+        if position in schedule.experiments:
+            continue
+        changed = () if statement.is_function else dependencies.variables_changed_by(statement)
+        supplied = live & statement.binds.union(changed, variables if statement.names.starred else ())
+        if supplied or statement.names.starred:
+            found[position] = supplied
+            # After the end, an answer is tried with the earlier value too.
+            if isinstance(statement.node, ast.Assign) and position not in lost and position <= schedule.end:
+                live -= statement.binds
+            live |= dependencies.reach(statement.names.reads)
+    return found
+
+
+def misses_behind(
+    program: Program,
+    loaded: Loaded,
+    sources: Mapping[int, set[str]],
+    raised: Sequence[Raised],
+    in_calls: Sequence[Raised],
+) -> Iterator[Raised]:
+    """Those in code that was handed out do not count: the solution passes with them."""
+    errors = (*raised, *(each.raised for each in loaded.failures if each.position in sources and each.raised))
+    undefined = {name for each in errors for name in re.findall(r"name '(\w+)' is not", each.message)}
+    opened: list[str] = []
+    for position, supplied in sources.items():
+        opened += [name for at, name in loaded.opened if at == position]
+        for miss in (each.raised for each in loaded.missed if each.position == position and each.raised):
+            stack = _stack(miss, program)
+            if all(map(program.is_given, stack)) or any(map(miss.is_met_by, opened)):
+                continue
+            # For an import of the student's own file, the statement in that file is what counts.
+            guard = next((each for each in stack if each.is_function or not each.only_declares), stack[-1])
+            names = supplied if guard is stack[0] else guard.binds | guard.names.changes
+            # An import either supplied its name, as a second choice perhaps, or left it undefined.
+            if names - _imported(guard) or names & undefined or (undefined and guard.names.starred):
+                yield miss
+    used = {program.statements[position] for position in sources}
+    for miss in in_calls:
+        stack = _stack(miss, program)
+        is_in_helper = not set(stack).intersection(program.statements)
+        if not all(map(program.is_given, stack)) and (is_in_helper or stack[-1] in used or stack[0] in used):
+            yield miss
+
+
+def _stack(miss: Raised, program: Program) -> list[Statement]:
+    """The top-level statements that its frames are in, outermost first."""
+    found = []
+    for place in filter(None, (program.locate(*frame) for frame in miss.frames)):
+        statements = Outline.of(program.scripts[place.file]).statements if place.file else program.statements
+        found += [s for s in statements if s.cell == place.cell and s.line <= place.line <= s.last_line][:1]
+    return found
+
+
+def _imported(statement: Statement) -> set[str]:
+    """The names that it binds in no other way."""
+    nodes = list(ast.walk(statement.node))
+    assigned = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    defined = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    return set(statement.names.declares) - assigned - defined
