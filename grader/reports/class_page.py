@@ -10,6 +10,7 @@ from grader.gradebook.records import Upload
 from grader.reports.attention import needs_a_human
 from grader.reports.listings import listing_lines
 from grader.reports.overview import UNNAMED, Overview, Row
+from grader.reports.student import asset
 from grader.source.reading import MAX_CODE_CHARACTERS, Cell, Ungradable, read_submission
 from grader.templating import environment, render
 
@@ -59,4 +60,4 @@ def code_of(exercise: str, origin: str, upload: Upload, problem: str = "") -> Re
 
 
 def student_code_page(name: str, attempts: Sequence[ReadableAttempt]) -> str:
-    return render("class_code.html", name=name, attempts=attempts)
+    return render("class_code.html", name=name, attempts=attempts, style=asset("style.css"))

@@ -1,4 +1,4 @@
-"""Brings the output folder up to date with the gradebook. Every file appears whole or not at all.
+"""Brings the output folder up to date with the gradebook.
 
 The rows are kept as they were published, so that one change costs little more than writing the class's files.
 """
@@ -6,49 +6,40 @@ The rows are kept as they were published, so that one change costs little more t
 import os
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, nullcontext
-from functools import cache, partial
-from itertools import islice
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct, msgpack
 
 from grader.bundle import TEMPLATES
 from grader.course.model import digest
-from grader.errors import GraderFault
 from grader.gradebook import Gradebook, Mark
 from grader.gradebook.deadlines import describe_policy
 from grader.gradebook.editions import editable_cells, revision_of
 from grader.gradebook.page_names import folded
-from grader.gradebook.records import NO_SUBMISSION, Person, Upload, digest_of
+from grader.gradebook.records import NO_SUBMISSION, Person
 from grader.gradebook.storage import StoredRow
 from grader.grading.versions import engine_version
 from grader.intake.roster import absentees
-from grader.reports.class_page import class_page, code_of, student_code_page, table_row
+from grader.reports.class_page import class_page, table_row
 from grader.reports.grades_csv import csv_cells, grades_csv
-from grader.reports.listings import lexer
-from grader.reports.overview import ExerciseOverview, Overview, Row, code_page, row_of, section_of, sum_up
-from grader.reports.student import Section, student_report
+from grader.reports.overview import ExerciseOverview, Overview, Row, row_of, section_of, sum_up
+from grader.reports.student_pages import (
+    DRAFTS,
+    StudentPage,
+    ends_with,
+    remove_pages,
+    stale_pages_of,
+    stamp_of,
+    write_pages,
+    write_whole,
+)
 from grader.results import TaskResult
-from grader.templating import environment
-from grader.workers import run_on_workers
 
-DRAFTS, GRADES, CLASS_PAGE = ".drafts", "grades.csv", "class.html"
-TEMPLATE_FAMILIES = ("class", "figure", "report", "steps", "style")
-WORTH_A_PROCESS = 20  # pages
+GRADES, CLASS_PAGE = "grades.csv", "class.html"
 BATCH = 200  # rows that are saved together; markers wait for no longer than that takes
 _ROW = msgpack.Decoder(Row)
-
-
-class Pages(Struct, frozen=True):
-    """All that one student's report and code page are made from."""
-
-    name: str
-    report: str
-    sections: list[Section]
-    uploads: list[tuple[str, str, Upload, str]]  # exercise, origin, files, and what is wrong with them
-    stamp: str
 
 
 class Published(Struct, frozen=True):
@@ -72,13 +63,6 @@ def grades_signature(folder: Path) -> bytes:
     return f"{status.st_size} {status.st_mtime_ns}".encode()
 
 
-def warm_up() -> None:
-    """Compiling the templates and the highlighter takes as long as writing a hundred reports."""
-    for name in environment().list_templates(filter_func=lambda name: name.startswith(TEMPLATE_FAMILIES)):
-        environment().get_template(name)
-    lexer()
-
-
 def publish(book: Gradebook, workers: int) -> Overview:
     """The caller keeps other publishers away. A grades.csv that somebody has edited is left as it is."""
     out = book.folder
@@ -86,7 +70,7 @@ def publish(book: Gradebook, workers: int) -> Overview:
         (out / folder).mkdir(exist_ok=True)
     try:
         edition = _Edition(book)
-        _write_all(out, edition.stale_pages(), workers)
+        write_pages(out, edition.stale_pages(), workers)
         return edition.finish()
     finally:
         shutil.rmtree(out / DRAFTS, ignore_errors=True)
@@ -104,7 +88,7 @@ class _Edition:
         self.up_to = touched[-1][0] if touched else last.up_to
         self.look = digest((path for path in sorted(TEMPLATES.iterdir()) if path.is_file()), engine_version())
         # The folder may have been left half written, or the gradebook restored from a copy.
-        self.is_afresh = last.look != self.look or not _ends_with(self.out / CLASS_PAGE, last.stamp)
+        self.is_afresh = last.look != self.look or not ends_with(self.out, CLASS_PAGE, last.stamp)
         self.is_afresh |= not last.exercises <= self.assignments.keys()
         self.stale: dict[str, set[str]] = defaultdict(set)  # exercises by student; "" is everyone
         for _, student, exercise in [(0, "", "")] if self.is_afresh else touched:
@@ -114,7 +98,7 @@ class _Edition:
         self.unsaved: list[StoredRow] = []
         self.revisions: dict[str, bytes] = {}
 
-    def stale_pages(self) -> Iterator[Pages]:
+    def stale_pages(self) -> Iterator[StudentPage]:
         """Renews the rows on the way."""
         with self.storage.transaction():
             self.storage.save_memo(CLASS_PAGE, b"")
@@ -128,13 +112,17 @@ class _Edition:
             marks = self._marks(person, only) if exercises else {}
             renewed = [self._renew(person, exercise, marks.get(exercise)) for exercise in exercises]
             if any(renewed) or self.is_afresh or person.page not in there:
-                yield from self._pages(person, marks if exercises and not only else self._marks(person))
+                marks = marks if exercises and not only else self._marks(person)
+                if marks:
+                    yield from stale_pages_of(self.book, person, list(marks.values()), self.look)
+                else:
+                    remove_pages(self.out, person.report)
             if len(self.unsaved) >= BATCH:
                 self._save()
         self._save()
         for key, page in self.storage.pages().items():
             if key not in self.people and (key in self.stale or self.is_afresh):
-                self._remove_pages(f"reports/{page}")
+                remove_pages(self.out, f"reports/{page}")
                 for exercise in self.assignments:
                     self._drop(key, exercise)
 
@@ -154,10 +142,10 @@ class _Edition:
         shown = {name: part for name, part in parts.items() if part.handed_in or part.scores or part.flagged}
         overview = Overview(shown, self.unplaced, moved, set(self.changed))
         lines = [line for line in storage.lines() if line[0] in shown]
-        stamp = _stamp([self.look, self.up_to, os.urandom(8)])
-        _write(self.out, CLASS_PAGE, class_page(overview, (html for *_, html in lines)) + stamp.encode())
+        stamp = stamp_of([self.look, self.up_to, os.urandom(8)])
+        write_whole(self.out, CLASS_PAGE, class_page(overview, (html for *_, html in lines)) + stamp.encode())
         if may_write := not has_edited_grades(self.book):
-            _write(self.out, GRADES, grades_csv(overview, lines))
+            write_whole(self.out, GRADES, grades_csv(overview, lines))
         with storage.transaction():
             if may_write:
                 storage.save_memo(GRADES, grades_signature(self.out))
@@ -183,7 +171,7 @@ class _Edition:
             row_of(mark, self.zone) if mark else Row(person.student, exercise, NO_SUBMISSION, blank.max_score)
         )
         row.task_scores = {task.name: row.task_scores.get(task.name) for task in blank.tasks}
-        row.absent, row.stamp = is_absent, _stamp(_shown_of(mark)) if mark else ""
+        row.absent, row.stamp = is_absent, stamp_of(_shown_of(mark)) if mark else ""
         row.revision, cells = revision_of(editable_cells(mark))
         record = msgpack.encode(row)
         if not self.is_afresh and self.storage.rows(exercise, key).get(key) == record:
@@ -212,29 +200,6 @@ class _Edition:
         idle = [one.student for key, one in self.people.items() if one.listed and key not in keys]
         return {student.key for student in absentees(idle, senders + tried)}
 
-    def _pages(self, person: Person, marks: dict[str, Mark]) -> Iterator[Pages]:
-        name, report = person.student.name, person.report
-        # The stamp is in the page itself, so no record of it can disagree with the page after a kill.
-        stamp = _stamp([self.look, name, [_shown_of(mark) for mark in marks.values()]])
-        if not marks:
-            self._remove_pages(report)
-        elif not all(_ends_with(self.out / page, stamp) for page in (report, code_page(report))):
-            uploads = [
-                (
-                    one.exercise,
-                    one.origin,
-                    self.book.upload(one.digest),
-                    one.problem[1] if one.problem else "",
-                )
-                for one in (mark.counted for mark in marks.values())
-                if one
-            ]
-            yield Pages(name, report, [section_of(mark) for mark in marks.values()], uploads, stamp)
-
-    def _remove_pages(self, report: str) -> None:
-        for page in (report, code_page(report)):
-            (self.out / page).unlink(missing_ok=True)
-
     def _summed_up(self, exercise: str) -> ExerciseOverview:
         name, assignment = f"overview of {exercise}", self.assignments[exercise]
         if not self.is_afresh and exercise not in self.changed and (memo := self.storage.memo(name)):
@@ -255,47 +220,3 @@ class _Edition:
 
 def _shown_of(mark: Mark) -> object:
     return section_of(mark), mark.origin, mark.counted and mark.counted.digest
-
-
-def _stamp(inputs: object) -> str:
-    return f"<!-- {digest_of([msgpack.encode(inputs)])[:20]} -->\n"
-
-
-def _write_all(out: Path, stale: Iterator[Pages], workers: int) -> None:
-    # Writing the first few here also compiles the templates once, for every worker to inherit.
-    for pages in stale if workers == 1 else islice(stale, WORTH_A_PROCESS):
-        _write_pages(out, pages)
-    with closing(run_on_workers(partial(_writing, out), stale, workers)) as finished:
-        for pages, written in finished:
-            if not written:
-                raise GraderFault(f"{pages.report} could not be written. The grades are saved: run again.")
-
-
-def _writing(out: Path) -> AbstractContextManager[Callable[[Pages], bool]]:
-    return nullcontext(partial(_write_pages, out))
-
-
-def _write_pages(out: Path, pages: Pages) -> bool:
-    code = [code_of(*upload) for upload in pages.uploads]
-    texts = student_code_page(pages.name, code), student_report(pages.name, pages.sections)
-    for name, text in zip((code_page(pages.report), pages.report), texts, strict=True):
-        _write(out, name, (text + pages.stamp).encode(errors="replace"))
-    return True
-
-
-def _write(out: Path, name: str, content: bytes) -> None:
-    draft = out / DRAFTS / str(os.getpid())
-    try:
-        draft.write_bytes(content)
-        draft.replace(out / name)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(out / name)) from error
-
-
-def _ends_with(path: Path, stamp: str) -> bool:
-    try:
-        with path.open("rb") as page:
-            page.seek(-len(stamp), os.SEEK_END)
-            return page.read() == stamp.encode()
-    except OSError:
-        return False

@@ -43,8 +43,8 @@ def student_report(student_name: str, sections: Sequence[Section]) -> str:
         name=printable(student_name),
         sections=sections,
         bodies=[section_html(section) for section in sections],
-        style=_asset("style.css") + _asset("report.css"),
-        script=_asset("figure_slider.js"),
+        style=asset("style.css") + asset("report.css"),
+        script=asset("figure_slider.js"),
         script_hash=_script_hash(),
         wording=wording,
     )
@@ -58,8 +58,8 @@ def inline_report(result: Result, among: int = 0) -> str:
     return render(
         "report_inline.html",
         body=section_html(Section(result), among, inline=True),
-        style=_asset("report_inline.css") + _asset("report.css"),
-        script=_asset("figure_slider.js") if any(task.figure for task in result.tasks) else "",
+        style=asset("report_inline.css") + asset("report.css"),
+        script=asset("figure_slider.js") if any(task.figure for task in result.tasks) else "",
     )
 
 
@@ -101,11 +101,11 @@ def _task_html(task: TaskResult, scored: bool, inline: bool, leads: bool) -> Mar
 
 
 @cache
-def _asset(name: str) -> Markup:
+def asset(name: str) -> Markup:
     return Markup(render(name))
 
 
 @cache
 def _script_hash() -> str:
     """Lets the page's content security policy allow this one script and no other."""
-    return base64.b64encode(hashlib.sha256(_asset("figure_slider.js").encode()).digest()).decode("ascii")
+    return base64.b64encode(hashlib.sha256(asset("figure_slider.js").encode()).digest()).decode("ascii")

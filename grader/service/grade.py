@@ -23,7 +23,7 @@ from grader.intake.roster import read_roster
 from grader.policy import AttemptRule, CreditRule
 from grader.protocol.confinement import Confinement
 from grader.reports.overview import Overview
-from grader.reports.publish import warm_up
+from grader.reports.student_pages import warm_up
 from grader.results import SubmissionStatus
 from grader.sandbox.host.confinement import confinement_for_class
 from grader.service.adjust import republish, take_edited_grades

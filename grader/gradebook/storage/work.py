@@ -1,6 +1,7 @@
 """Hand-ins, their files and the files' results."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from msgspec import json
 from msgspec.structs import replace
@@ -10,7 +11,8 @@ from grader.gradebook.storage.database import OF_STUDENT, Database
 from grader.intake.records import Unplaced
 from grader.results import Result
 
-_ATTEMPT, _RESULT = json.Decoder(Attempt), json.Decoder(Result)
+_ATTEMPT = json.Decoder(Attempt)
+_result = lru_cache(maxsize=64)(json.Decoder(Result).decode)  # most right answers have equal results
 
 
 class WorkQueries(Database):
@@ -95,7 +97,7 @@ class WorkQueries(Database):
     def result(self, digest: str, exercise: str, version: str) -> Result | None:
         query = "SELECT record FROM results WHERE digest = ? AND exercise = ? AND version = ?"
         row = self._execute(query, [digest, exercise, version]).fetchone()
-        return _RESULT.decode(row[0]) if row else None
+        return _result(row[0]) if row else None
 
     def has_result(self, digest: str, exercise: str, version: str, *, lasting: bool) -> bool:
         query = (
