@@ -5,6 +5,7 @@ experiments are all that is kept of that run. Fixed answers are never filled in.
 """
 
 import ast
+import os
 import re
 import subprocess
 from collections.abc import Iterator
@@ -35,6 +36,8 @@ EXPERIMENT = "grader.experiment("
 WAITING = re.compile(r".*run this experiment again.*\n")  # what an experiment prints when it meets a stub
 NO_PREVIEW = "# no preview"
 MAY_FAIL = "raises-exception"  # nbclient's tag
+# Much of a kernel's short life is imports, which leave no garbage to look for.
+COLLECT_RARELY = "import gc; gc.freeze(); gc.set_threshold(100_000); del gc"
 LOAD_SOLUTION = """
 import runpy, sys
 sys.dont_write_bytecode, sys.path[:0] = True, {folders!r}
@@ -124,15 +127,17 @@ def _is_figure(output: NotebookNode) -> bool:
 
 def _run(exercise: Exercise, cells: list[NotebookNode]) -> None:
     notebook = v4.new_notebook()  # type: ignore[no-untyped-call]
-    notebook.cells = cells
+    notebook.cells = [_code(COLLECT_RARELY), *cells]
     # With no folders to search, the only kernel is this Python, whatever else the author has registered.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    client = NotebookClient(notebook, km=kernel, timeout=CELL_SECONDS)
+    client = NotebookClient(notebook, km=kernel, timeout=CELL_SECONDS, shutdown_kernel="immediate")
     with TemporaryDirectory() as scratch:
         (folder := Path(scratch, "lesson")).mkdir()  # its data may be one folder up
         write_files(folder, {Path(name): content for name, content in _data(exercise).items()})
         try:
-            client.execute(cwd=str(folder), cleanup_kc=True, stderr=subprocess.DEVNULL)
+            # The kernel is killed at the end, so what libraries leave behind has to go with the folder.
+            environment = os.environ | {"TMPDIR": scratch}
+            client.execute(cwd=str(folder), env=environment, cleanup_kc=True, stderr=subprocess.DEVNULL)
         except CellExecutionError as error:
             remedy = (
                 "A lesson must run with its stubs unfilled: call them inside `with grader.experiment():`."
