@@ -42,7 +42,7 @@ def explain_stop(stop: Stop, limits: Limits) -> str:
     return {
         Stop.CALLS: "kept calling the function it was given, far past the limit: its loop does not end",
         Stop.FUEL: "ran far more steps than a correct answer needs, past the limit: its loop does not end",
-        Stop.CPU: f"was still running at the limit of {limits.cpu_seconds:g} s of CPU time",
+        Stop.CPU: f"could not finish within the limit of {limits.cpu_seconds:g} s of CPU time",
         Stop.LIBRARY: f"spent more than the limit of {LIBRARY_SECONDS} s of CPU time in a library",
         Stop.WAITING: "was still waiting for something at the time limit",
         Stop.MEMORY: f"needed more than the limit of {limits.memory_mb:g} MB of memory",

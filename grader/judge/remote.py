@@ -21,12 +21,14 @@ from grader.values.comparison import ABSOLUTE, RELATIVE, show
 from grader.values.handles import Ticket
 from grader.values.packing import CannotCross, Opaque, Packed, Packer, pack, unpack
 from grader.values.sharing import WATCHED_BYTES
+from grader.values.states import Snapshot, Unknowable, snapshot
 
 __all__ = ["CallFailed", "CannotCross", "Observation", "Remote", "Stale", "Subject", "outcome_of"]
 
 REQUESTS_FACTOR = 5  # one test may make this many times `Limits.calls` requests
 SECONDS_FACTOR = 10  # and take this many times `Limits.cpu_seconds`, on top of `LIBRARY_SECONDS`
 MAX_OBSERVATIONS = 200
+MANY_CALLS = 1_000_000
 READING = ("get", "getattr", "__getitem__", "__len__", "__next__")
 _getsource = inspect.getsource
 
@@ -34,6 +36,7 @@ _getsource = inspect.getsource
 class Running(Protocol):
     cpu_seen: float
     requests: int
+    waiting_on: tuple[int, ...]
 
 
 class Subject(Protocol):
@@ -311,6 +314,9 @@ class Remote:
         self._crossings += 1
         if self._crossings > last_crossing:
             return Outcome(stop=Stop.CALLS)
+        # Where the count of calls would soon end a loop, that is what its result must always say.
+        if link.process.waiting_on and last_crossing - self._crossings > MANY_CALLS and link.is_endless():
+            return Outcome(stop=Stop.CPU)
         outcome = Outcome()
         self._callbacks += 1
         try:
@@ -339,9 +345,19 @@ class _End(Lender):
         self.remote, self.process, self.is_new, self._is_open = remote, process, True, True
         self.has_replaced, self.last_request = False, 0
         self._methods: dict[tuple[int, str], Any] = {}
+        self._lent_before: Snapshot | None = None
 
     def end(self) -> None:
         self._is_open = False
+
+    def is_endless(self) -> bool:
+        """Whether the functions that a loop is waiting on are just as they were the last time it said so."""
+        numbers, self.process.waiting_on = self.process.waiting_on, ()
+        before, self._lent_before = self._lent_before, None
+        with suppress(Unknowable):
+            self._lent_before = now = snapshot([numbers, *map(self.lent.get, numbers)])
+            return now == before and not now.handles
+        return False
 
     def operate(self, operation: str, /, *operands: Any, **keywords: Any) -> Any:
         if not self._is_open:

@@ -46,6 +46,7 @@ class Trusted:
         self.replaced = replaced or {}
         self.limits, self.cpu_seconds = exercise.limits, exercise.limits.cpu_seconds
         self.cpu_seen, self.requests = 0.0, 0
+        self.waiting_on: tuple[int, ...] = ()
         self.fuel = fuel
         self.server: Server
         self.last_error: BaseException | None = None

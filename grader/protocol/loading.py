@@ -62,6 +62,12 @@ class InLibrary(Struct, tag=True):
     inside: bool
 
 
+class Endless(Struct, tag=True):
+    """Sent during a call that is in a loop which cannot end, unless one of the test's functions changes."""
+
+    lent: tuple[int, ...]  # their numbers
+
+
 class Started(Struct, tag=True):
     """Sent again, to renew the time, when a helper file goes on after a statement was interrupted."""
 

@@ -10,7 +10,7 @@ import msgspec
 
 from grader.limits import Stop
 from grader.protocol.calls import Ask, Call, Outcome
-from grader.protocol.loading import InLibrary, Load, Loaded, Ready, Run, Started
+from grader.protocol.loading import Endless, InLibrary, Load, Loaded, Ready, Run, Started
 from grader.protocol.screening import Screen
 from grader.values.packing import MAX_BYTES
 
@@ -19,7 +19,7 @@ MAX_REPLY_BYTES = MAX_BYTES + 100 * 2**20
 
 
 Request = Load | Run | Call | Screen | Outcome
-Reply = Ready | Started | InLibrary | Loaded | Ask | Outcome
+Reply = Ready | Started | InLibrary | Endless | Loaded | Ask | Outcome
 decode_reply = msgspec.msgpack.Decoder(Reply).decode
 _encode_into = msgspec.msgpack.Encoder().encode_into
 

@@ -1,27 +1,31 @@
 """An exercise that is one notebook."""
 
 import json
+import os
 import posixpath
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import msgspec
 
+from grader.bundle import cache_folder
 from grader.course.model import Exercise, Task, digest
 from grader.course.notebooks.assignment import SourceCell, SourceNotebook
 from grader.limits import Limits
+from grader.text import top_level_names
 
-PACKED = "assignment.grader.json"
+PACKED, TIMING = "assignment.grader.json", "seconds.grader.txt"
 # The least that a notebook allows. Grading raises the time to a multiple of what the solution needs.
 LIMITS = Limits(cpu_seconds=10, memory_mb=2048, calls=10_000_000)
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
     "language_info": {"name": "python"},
 }
-_BOUND = re.compile(r"(?m)^(?:(?:def|class) +(\w+)|(\w+(?: *, *\w+)*) *=(?!=))")
 
 
 class Packed(msgspec.Struct, frozen=True):
@@ -95,13 +99,29 @@ class NotebookExercise(Exercise):
         files = (self.folder / name for name in self._beside(self.packed))
         return digest(files, self.content.decode())
 
+    def settled_seconds(self, measured: int) -> int:
+        """The first limit that was measured stays, or a busy machine would give other results."""
+        if not self._timing.exists():
+            with suppress(OSError):
+                self._timing.parent.mkdir(parents=True, exist_ok=True)
+                with NamedTemporaryFile("w", dir=self._timing.parent) as draft:
+                    print(measured, file=draft, flush=True)
+                    os.link(draft.name, self._timing)  # fails if another worker was first
+        with suppress(OSError, ValueError):
+            return int(self._timing.read_text())
+        return measured
+
+    @property
+    def _timing(self) -> Path:
+        packed = self.folder / TIMING
+        return packed if packed.exists() else cache_folder() / "limits" / self.version
+
     @cached_property
     def answer_names(self) -> tuple[str, ...]:
         answers = (cell for cell in self.assignment.cells if cell.is_answer and cell.kind == "code")
-        bound = (a or b for cell in answers for a, b in _BOUND.findall(cell.solved or cell.given or ""))
+        names = (name for cell in answers for name in top_level_names(cell.solved or cell.given or ""))
         tests = (test.source for question in self.assignment.questions for test in question.tests)
         tested = set(re.findall(r"\w+", "\n".join(tests)))
-        names = (name for text in bound for name in re.findall(r"\w+", text))
         return tuple(dict.fromkeys(name for name in names if name in tested))
 
     @cached_property
@@ -138,6 +158,7 @@ class NotebookExercise(Exercise):
     def _files(self, packed: Packed) -> dict[str, bytes]:
         files = {name: (self.folder / name).read_bytes() for name in self._beside(packed)}
         files[PACKED] = msgspec.json.encode(packed)
+        files |= {TIMING: self._timing.read_bytes()} if self.has_solutions and self._timing.exists() else {}
         return {posixpath.normpath(f"{self.id}/{name}"): content for name, content in files.items()}
 
 

@@ -24,7 +24,7 @@ from grader.sandbox.host.launcher import Launcher
 from grader.source.reading import Submission, read_submission
 
 HEADROOM = 10
-# Few and far apart, so that the limit is the same on every run.
+# Few and far apart, so that most machines give an exercise the same limit.
 SECONDS = (10, 30, 100, 300, 1_000, 3_000)
 SOLUTION_SECONDS = 600
 BRIEF_SECONDS = 0.5
@@ -103,7 +103,9 @@ class NotebookKey:
                 self._give_up(test, run, tested)
         slowest = max((t.seconds for test, t in runs.items() if test.task not in self.by_hand), default=0)
         self.brief_seconds = max(BRIEF_SECONDS, 3 * slowest)
-        self._allow(next((seconds for seconds in SECONDS if seconds >= HEADROOM * slowest), SECONDS[-1]))
+        enough = next((seconds for seconds in SECONDS if seconds >= HEADROOM * slowest), SECONDS[-1])
+        # A solution that lacks a library here has not shown how long it takes.
+        self._allow(enough if self.holds else self.exercise.settled_seconds(enough))
 
     def _give_up(self, test: CompiledTest, run: TestRun, tested: TestedNotebook) -> None:
         if test.task in self.by_hand:

@@ -10,10 +10,11 @@ from collections.abc import Callable
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.protocol.loading import Failure, Load, Loaded, Run, Started, Timed
+from grader.protocol.loading import Endless, Failure, Load, Loaded, Run, Started, Timed
 from grader.protocol.wire import Reply
 from grader.sandbox.child.bindings import Bindings, Function, origin
 from grader.sandbox.child.clock import Clock, OutOfTime
+from grader.sandbox.child.endless import LoopWatch
 from grader.sandbox.child.environment import Output
 from grader.sandbox.child.misses import MISSES
 from grader.sandbox.child.own_files import OwnFiles
@@ -46,6 +47,7 @@ class Namespace:
         self._stand_ins: dict[str, Function] = {}
         builtins.input = self._input
         MISSES.watch(self.filenames, request.files, lambda: self._position)
+        LoopWatch(self.filenames, self._never_ends)
 
     def load(self, borrow: Callable[[str], Function]) -> Loaded:
         self._unwritten = self.filenames.write(self.request.files)
@@ -120,6 +122,13 @@ class Namespace:
             if raised is None:
                 self._clock.restart()
                 self.send(Started(self._position))
+
+    def _never_ends(self, lent: tuple[int, ...]) -> None:
+        """It is stopped just as its time limit would have stopped it."""
+        if self._position is None:
+            self.send(Endless(lent))
+        elif not lent:
+            raise OutOfTime
 
     def _fail(self, failure: Failure) -> None:
         if len(self._failures) < MAX_FAILURES:

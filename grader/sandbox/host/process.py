@@ -9,7 +9,7 @@ import msgspec
 import psutil
 
 from grader.limits import LIBRARY_SECONDS, MAX_THREADS, Stop
-from grader.protocol.loading import InLibrary
+from grader.protocol.loading import Endless, InLibrary
 from grader.protocol.wire import HEADER_BYTES, MAX_REPLY_BYTES, Reply, Request, decode_reply, request_bytes
 from grader.sandbox.child.scratch import is_overfull
 from grader.sandbox.host.interpreter import Child
@@ -48,6 +48,7 @@ class Process:
         # The process's own word, which can gain it some time and nothing else.
         self._in_library = False
         self.cpu_seen, self.requests = 0.0, 0
+        self.waiting_on: tuple[int, ...] = ()  # the test's functions that alone could end its loop
         self._resident_at_start: int | None = None
 
     def send(self, request: Request) -> None:
@@ -56,7 +57,12 @@ class Process:
 
     def receive(self, allowance: Allowance | None) -> Reply:
         """Raises `Stopped` if the process passes a limit, dies or talks nonsense."""
-        while isinstance(reply := self._take_reply(), InLibrary | None):
+        while isinstance(reply := self._take_reply(), InLibrary | Endless | None):
+            if isinstance(reply, Endless):
+                if not reply.lent:
+                    raise Stopped(Stop.CPU)
+                self.waiting_on = reply.lent
+                continue
             if reply:
                 self._in_library = reply.inside
                 continue

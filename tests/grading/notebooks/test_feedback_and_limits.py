@@ -1,6 +1,7 @@
 """What a student is told, what they are not, and what happens to code that misbehaves."""
 
 import json
+import textwrap
 
 import msgspec
 import pytest
@@ -148,6 +149,61 @@ def test_an_endless_answer_costs_only_its_task(homework):
     hw = homework([BRIEF, answer("a", solution), first, tests[0], cell("size = len(items)"), tests[1]])
     result = hw.grade(("return 1", "while True: pass"))
     assert [task.status for task in result.tasks] == [TaskStatus.PASSED, TaskStatus.LIMIT, TaskStatus.PASSED]
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "while True: pass",
+        "n = 0\nwhile True: n += 1",
+        "i, total = 0, 0\nwhile i < len(xs):\n    total += xs[i]\n    print(f'{total}')",
+        "n, seen = 0, []\nwhile abs(f(xs[0])) > 1e-9:\n    n += 1\n    seen.append(n)",
+        "x = np.ones(2)\nwhile np.linalg.norm(double(x)) > 1e-9:\n    x = x - double(x)",
+        "for x in xs:\n    while x > 0:\n        if x < 0:\n            break",
+    ],
+)
+@pytest.mark.parametrize("test", ["assert run([1], lambda x: np.cos(x)) == 1", "assert result == 1"])
+def test_a_loop_that_cannot_end_does_not_wait_for_its_limit(homework, loop, test):
+    solution = f"{DOUBLE}\ndef run(xs, f):\n    return 1\nresult = run([1], np.cos)"
+    given = cell("# LIMITS cpu_seconds=300\nimport numpy as np")
+    hw = homework([given, answer("a", solution), graded("t", test)])
+    [task] = hw.grade(("    return 1", textwrap.indent(loop, "    "))).tasks
+    assert (task.status, task.score) == (TaskStatus.LIMIT, 0)
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "n = 0\nwhile True:\n    n += 1\n    if n == 6e6:\n        break",
+        "for _ in range(10**6):\n    n = 2\n    while n:\n        n -= 1",
+        "items = iter(range(4 * 10**6))\nwhile next(items, None) is not None:\n    pass",
+        "items, n = [0] * 10**4, 0\ntry:\n    while True:\n        n += 0.003\n        x = items[int(n)]\n"
+        "except IndexError:\n    pass",
+        "n = 4e6\ntry:\n    while True:\n        n -= 1\n        x = 1 / n\nexcept Exception:\n    pass",
+        "from time import process_time as now\nend = now() + 0.4\nwhile now() < end:\n    pass",
+        "np.random.seed(0)\nwhile np.random.rand() > 7.5e-7:\n    pass",
+        "def count(seen=[0]):\n    seen[0] += 1\n    return seen[0] < 3e6\nwhile count():\n    pass",
+        "a = b = np.zeros(1)\nwhile a[0] < 4e5:\n    b += 1",
+        "import threading\ndone = []\nthreading.Timer(0.5, done.append, [1]).start()\nwhile not done: pass",
+        "while not f():\n    pass",
+    ],
+)
+def test_a_slow_loop_that_looks_the_same_each_round_is_waited_for(homework, loop):
+    test = "calls = []\nassert run(lambda: calls.append(1) or len(calls) > 8000) == 1"
+    hw = homework([cell("import numpy as np"), answer("a", "def run(f):\n    return 1"), graded("t", test)])
+    assert hw.scores(("    return 1", textwrap.indent(f"{loop}\nreturn 1", "    "))) == [1]
+
+
+def test_the_limit_that_was_first_measured_stays_and_goes_with_the_course(tmp_path, monkeypatch, class_judge):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    exercise = exercise_of(tmp_path, [answer("a", "measured = 1"), graded("t", "assert measured")])
+    assert exercise.settled_seconds(30) == 30
+    assert class_judge.notebook_key(exercise).limits.cpu_seconds == 30
+    for name, content in exercise.course_files().items():
+        (path := tmp_path / "packed" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "another"))
+    assert load_course(tmp_path / "packed").exercises[0].settled_seconds(100) == 30
 
 
 def test_a_test_that_an_answer_keeps_going_is_stopped(homework):
