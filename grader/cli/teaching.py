@@ -57,13 +57,18 @@ def grade(as_json: bool, attempt: str | None, credit: str | None, **options: Any
     SUBMISSIONS are folders, zips, LMS downloads or single files. Without any, the gradebook's own are graded
     again if their tests have changed.
     """
+    from grader.cli.summary import print_summary
     from grader.service.grade import GradeRequest
 
-    rules: dict[str, Any] = {
-        "attempt": attempt and AttemptRule(attempt),
-        "credit": credit and CreditRule(credit),
-    }
-    _run(GradeRequest(**options | rules), as_json)
+    run = GradeRequest(
+        attempt=AttemptRule(attempt) if attempt else None,
+        credit=CreditRule(credit) if credit else None,
+        **options,
+    )
+    done = watched_run(run, as_json)
+    headline = f"Graded {done.graded:,} new or changed." if done.graded else "Nothing new to grade."
+    print_summary(done.overview, headline, run.out, sys.stderr if as_json else sys.stdout)
+    sys.exit(0 if done.is_complete else 1)
 
 
 def watched_run(run: "GradeRequest", as_json: bool) -> "RunOutcome":
@@ -74,15 +79,6 @@ def watched_run(run: "GradeRequest", as_json: bool) -> "RunOutcome":
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up as for Ctrl-C
     return grade_class(replace(run, author=author(), summary=as_typed()), TerminalWatcher(as_json))
-
-
-def _run(run: "GradeRequest", as_json: bool) -> None:
-    from grader.cli.summary import print_summary
-
-    done = watched_run(run, as_json)
-    headline = f"Graded {done.graded:,} new or changed." if done.graded else "Nothing new to grade."
-    print_summary(done.overview, headline, run.out, sys.stderr if as_json else sys.stdout)
-    sys.exit(0 if done.is_complete else 1)
 
 
 @app.command()

@@ -15,6 +15,11 @@ def plan(
     if unknown := [one for one in exercises if one not in graded]:
         raise UserError(f"There are no marks for {unknown[0]!r}. There are some for: {', '.join(graded)}.")
     chosen = exercises or tuple(graded)
+    for column in columns:
+        if heading is None and not column.maximum and _exercise_in(column.title, graded) in chosen:
+            advice = "Give it points in your LMS and download it again, or name another with --column."
+            raise UserError(f"The column {column.title!r} has no maximum. {advice}")
+    columns = [column for column in columns if column.maximum]
     options = columns if heading is None else [_column_called(heading, table, columns)]
     meant = {column: _exercise_in(column.title, graded) for column in options}
     is_told = bool(exercises) or len(graded) == 1

@@ -36,7 +36,7 @@ _EXPECTED = {
 class Column:
     index: int
     title: str
-    maximum: float
+    maximum: float  # 0 if it takes no points
     decimal_comma: bool
 
     def cell(self, share: float) -> str:
@@ -47,14 +47,13 @@ class Column:
 
 
 def grade_columns(table: Table, lms: str) -> list[Column]:
-    """The columns that take points."""
     found = _canvas(table) if lms == "canvas" else _moodle(table) if lms == "moodle" else _headed(table, lms)
     columns = []
     for index, title, written in found:
         maximum = _ungrouped(written, lms, table.delimiter)
-        if (value := table.number(maximum.replace(",", ".") if lms == "moodle" else maximum)) and value > 0:
-            columns.append(Column(index, title.strip(), value, "," in maximum))
-    if not columns:
+        value = table.number(maximum.replace(",", ".") if lms == "moodle" else maximum)
+        columns.append(Column(index, title.strip(), max(value or 0, 0), "," in maximum))
+    if not any(column.maximum for column in columns):
         raise UserError(f"{table.path} has no column for points. Download it again with {_EXPECTED[lms]}.")
     return columns
 

@@ -10,7 +10,7 @@ from msgspec import convert, json
 from msgspec.structs import replace
 
 from grader.gradebook.locks import GRADING, turn
-from grader.gradebook.marking import derive_mark
+from grader.gradebook.marking import Derivation
 from grader.gradebook.people import sort_people
 from grader.gradebook.records import (
     UPGRADE,
@@ -90,7 +90,7 @@ class Gradebook:
             if assignment := assignments.get(exercise):
                 attempts = [self._with_result(one, assignment, adjustment) for one in attempts]
                 others = [self._with_result(one, assignment, adjustment) for one in others]
-                yield derive_mark(person, assignment, attempts, others, adjustment, zone)
+                yield Derivation(assignment, attempts, others, adjustment, zone).mark(person)
 
     def ungraded(self, exercise: str, version: str, retry: bool = True) -> list[str]:
         """The uploads that may count, and lack a result. With `retry`, a fault or a hold is none."""

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
 from grader.errors import UserError
 from grader.gradebook.book import Gradebook
@@ -15,24 +15,31 @@ class Directory:
 
     def __init__(self, book: Gradebook) -> None:
         self._book = book
+        self._groups = cache(self._groups_in)
 
     def find(self, text: str) -> Person:
         if person := self._look_up(text):
             return person
-        raise UserError(f"There is no student {text!r}. Use the `student` column of grades.csv.")
+        problem = f"There is no student {text!r}" if text.strip() else "No student is named"
+        raise UserError(f"{problem}. Use the `student` column of grades.csv.")
 
     def find_all(self, text: str, exercise: str) -> list[Person]:
         """One student, or the members of a group that handed this exercise in."""
         if person := self._look_up(text):
             return [person]
-        marks = self._book.marks(exercise=exercise) if text.strip() else ()
-        members = [self.find(mark.student.key) for mark in marks if _fold(mark.group) == _fold(text)]
-        return members or [self.find(text)]
+        return [self.find(key) for key in self._groups(exercise).get(_fold(text), [text])]
 
     def others_called(self, text: str, people: list[Person]) -> set[str]:
         """The keys of those whom the name or id fits, if it fits none of these."""
         keys = self._fitting(text) if text.strip() else set()
         return set() if any(one.student.key in keys for one in people) else keys
+
+    def _groups_in(self, exercise: str) -> dict[str, list[str]]:
+        groups = defaultdict(list)
+        for mark in self._book.marks(exercise=exercise):
+            if mark.group:
+                groups[_fold(mark.group)].append(mark.student.key)
+        return groups
 
     def _fitting(self, text: str) -> set[str]:
         return self._by_label.get(_fold(text)) or self._by_name.get(letters(text)) or set()

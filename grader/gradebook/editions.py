@@ -24,10 +24,7 @@ def editable_cells(mark: Mark | None) -> Cells:
         return {}
     numbers = {"score": mark.score, "override": mark.override, "days_late": mark.days_late}
     numbers |= {f"/{mark.exercise}/{task.name}": task.score for task in mark.result.tasks}
-    texts = {
-        "comment": _tidy(mark.comment),
-        "submitted": mark.handed_in,
-    }
+    texts = {"comment": _tidy(mark.comment), "submitted": mark.handed_in}
     cells = {key: points(number) for key, number in numbers.items() if number is not None}
     return cells | {key: text for key, text in texts.items() if text}
 

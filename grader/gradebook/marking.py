@@ -40,18 +40,9 @@ class _Candidate:
         return self.days_late > 0
 
 
-def derive_mark(
-    person: Person,
-    assignment: Assignment,
-    attempts: list[Attempt],
-    others: list[Attempt],
-    adjustment: Adjustment,
-    zone: ZoneInfo | None,
-) -> Mark:
-    return _Marking(assignment, attempts, others, adjustment, zone).mark(person)
+class Derivation:
+    """Of one student's mark for one exercise."""
 
-
-class _Marking:
     def __init__(
         self,
         assignment: Assignment,
@@ -110,10 +101,8 @@ class _Marking:
             return self._weigh(self.picked)
         if not self.is_unsure:
             return self._by_rule(self.attempts)
-        sure, last = (
-            self._by_rule([one for one in self.attempts if not one.is_unsure]),
-            self._weigh(self.attempts[-1]),
-        )
+        sure = self._by_rule([one for one in self.attempts if not one.is_unsure])
+        last = self._weigh(self.attempts[-1])
         return sure if auto_score(last.result) is None else max(sure, last, key=self._promise)
 
     def _by_rule(self, attempts: list[Attempt]) -> _Candidate:
@@ -140,13 +129,11 @@ class _Marking:
         if len(seen_in(rivals)) > 1 and assignment.attempt is not AttemptRule.BEST and not self.picked:
             names = " and ".join(rival.origin for rival in rivals)
             result = assignment.ungraded(f"Nothing says which of {names} is the later.")
-        if adjustment.days_late and self._is_last(attempt):
-            days: int | None = days_left_over(
-                adjustment.days_late, assignment, adjustment.extension, self.zone
+        if (given := adjustment.days_late) and self._is_last(attempt):
+            return _Candidate(
+                attempt, result, days_left_over(given, assignment, adjustment.extension, self.zone)
             )
-        else:
-            days = days_late(self._timed(attempt), assignment, adjustment, self.zone)
-        return _Candidate(attempt, result, days)
+        return _Candidate(attempt, result, days_late(self._timed(attempt), assignment, adjustment, self.zone))
 
     def _is_last(self, attempt: Attempt) -> bool:
         last = self.attempts[-1]

@@ -70,6 +70,13 @@ def test_columns_named_after_exercises_need_no_options(canvas):
     assert uploaded(canvas, done) == with_column([header, *CANVAS_FILLED[1:]], 5, ["5.00", *[""] * 5])
 
 
+def test_marks_never_go_next_door_because_their_own_column_has_no_maximum(canvas):
+    header = [*CANVAS[0][:6], "One minimum (71)", "Current Score"]
+    maxima = [cell.replace("25.00", "") for cell in CANVAS[2]]
+    done = export(canvas, as_text([header, maxima, *CANVAS[3:]]).encode(), "--exercise", "one-minimum")
+    assert done.returncode == 2 and "'One minimum' has no maximum" in done.stderr
+
+
 def test_exercises_add_up_only_for_those_with_every_score(canvas):
     done = export(canvas, as_text(CANVAS).encode(), *HW2, "--exercise", "stopping")
     assert uploaded(canvas, done) == with_column(CANVAS, 6, ["", "17.50", "", "3.00", "", "EX", ""])

@@ -10,7 +10,7 @@ from grader.errors import UserError
 from grader.gradebook.storage import migrations
 
 FILENAME = "gradebook.sqlite"
-FORMAT = len(migrations.STEPS)
+FORMAT = max(migrations.STEPS)
 OF_STUDENT = "account IN (SELECT account FROM accounts WHERE student = :student)"
 
 
@@ -78,7 +78,7 @@ class Database:
         if start == 0:
             self._execute("PRAGMA journal_mode = WAL")
             with self.transaction():  # a half-made file would pass for an old gradebook
-                for number in range(1, FORMAT + 1):
+                for number in migrations.STEPS:
                     self._step(number)
             return
         for number in range(start + 1, FORMAT + 1):
@@ -87,7 +87,7 @@ class Database:
                 self._step(number)
 
     def _step(self, number: int) -> None:
-        migrations.STEPS[number - 1](self._connection)
+        migrations.STEPS[number](self._connection)
         self._execute(f"PRAGMA user_version = {number}")
 
     def _back_up(self, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""The steps from an empty file to today's format. Step N leads to format N.
+"""The steps to today's format. Step N leads to format N, and the first also starts from an empty file.
 
 A step uses plain data and none of the package's records, so that it still works when those change.
 """
@@ -12,19 +12,6 @@ from typing import Any
 
 from msgspec import msgpack
 
-_TABLES_1 = """
-CREATE TABLE settings (name TEXT PRIMARY KEY, record BLOB NOT NULL);
-CREATE TABLE assignments (exercise TEXT PRIMARY KEY, version TEXT NOT NULL, record BLOB NOT NULL);
-CREATE TABLE students (student TEXT PRIMARY KEY, page TEXT, folded_page TEXT, record BLOB NOT NULL);
-CREATE TABLE uploads (digest TEXT PRIMARY KEY, record BLOB NOT NULL);
-CREATE TABLE attempts (
-    student, exercise, origin, digest, position, run, submitted, marked_late, source, replaced
-);
-CREATE TABLE results (digest, exercise, version, is_fault, record);
-CREATE TABLE adjustments (student, exercise, record);
-CREATE TABLE unplaced (origin, source, record);
-CREATE TABLE published (student, exercise, score);
-"""
 _TABLES_2 = """
 -- The history. Nothing in it is changed or deleted: a change is undone by another that targets it.
 CREATE TABLE changes (
@@ -89,10 +76,6 @@ _BUNDLED_IN_1 = """f6d1a57e571ccd43 0798c27f4e01ff11 0e038825197f73f1 35d6529b3c
 5a96336ec2116a56"""
 
 
-def _create_tables(database: sqlite3.Connection) -> None:
-    _run(database, _TABLES_1)
-
-
 def _keep_a_history(database: sqlite3.Connection) -> None:
     old = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
     for table in old:
@@ -104,13 +87,13 @@ def _keep_a_history(database: sqlite3.Connection) -> None:
                 f"CREATE TRIGGER no_{verb}_{table} BEFORE {verb} ON {table} "
                 "BEGIN SELECT raise(ABORT, 'the history can only be added to'); END"
             )
-    if database.execute("SELECT 1 FROM old_attempts UNION SELECT 1 FROM old_unplaced").fetchone():
+    if old and database.execute("SELECT 1 FROM old_attempts UNION SELECT 1 FROM old_unplaced").fetchone():
         _FromFormat1(database).convert()
     for table in old:
         database.execute(f"DROP TABLE old_{table}")
 
 
-STEPS: tuple[Callable[[sqlite3.Connection], None], ...] = (_create_tables, _keep_a_history)
+STEPS: dict[int, Callable[[sqlite3.Connection], None]] = {2: _keep_a_history}
 
 
 class _FromFormat1:
