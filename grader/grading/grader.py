@@ -53,29 +53,36 @@ class Grader:
     ) -> Result:
         """Scores a submission and says what is wrong. A fault of ours gives a result without a score."""
         self.warm(exercise)
-        from grader.grading.submission import Grading, faulty
-        from grader.source.program import Program
+        from grader.grading.statuses import faulty
 
         if exercise.unavailable:
             return faulty(exercise, exercise.unavailable, public_message=exercise.unavailable)
         try:
             with _quietly():
-                if isinstance(exercise, NotebookExercise):
-                    from grader.grading.notebooks.results import NotebookGrading
-
-                    return NotebookGrading(self.notebook_key(exercise), submission, bool(live)).result(only)
-                program = Program(exercise, submission, live)
-                return Grading(
-                    self._answer_key(exercise), program, self._launcher, self._stand_in_launcher
-                ).result(only)
+                return self._result(exercise, submission, only, live)
         except GraderFault as fault:
             return faulty(exercise, str(fault))
         except Exception as error:
             return faulty(exercise, "".join(traceback.format_exception(error)))
 
+    def _result(
+        self, exercise: Exercise, submission: Submission, only: str | None, live: "Live | None"
+    ) -> Result:
+        if isinstance(exercise, NotebookExercise):
+            from grader.grading.notebooks.results import NotebookGrading
+
+            return NotebookGrading(self.notebook_key(exercise), submission, bool(live)).result(only)
+        from grader.grading.folders.results import FolderGrading
+        from grader.grading.folders.tested import TestedSubmission
+        from grader.source.program import Program
+
+        key, program = self._answer_key(exercise), Program(exercise, submission, live)
+        tested = TestedSubmission(key, program, self._launcher, self._stand_in_launcher)
+        return FolderGrading(tested).result(only)
+
     def scores(self, exercise: Exercise, submission: Submission) -> dict[str, float]:
         """Each task's points from the hidden suite alone."""
-        from grader.grading import spot_checks
+        from grader.grading.folders import spot_checks
 
         with _quietly():
             if isinstance(exercise, NotebookExercise):
@@ -89,7 +96,7 @@ class Grader:
         self, exercise: Exercise, submission: Submission, tasks: Iterable[str], public: bool = False
     ) -> bool:
         """Stops at the first failure, and ends endless loops at once: for trying many changed solutions."""
-        from grader.grading import spot_checks
+        from grader.grading.folders import spot_checks
 
         with _quietly():
             if isinstance(exercise, NotebookExercise):
@@ -103,13 +110,13 @@ class Grader:
 
     def judge_function(self, exercise: Exercise, task: str, function: Callable[..., Any]) -> TaskResult:
         """Judges one of the course's own functions, in this process."""
-        from grader.grading import spot_checks
+        from grader.grading.folders import spot_checks
 
         with _quietly():
             return spot_checks.judge_function(self._answer_key(exercise), task, function)
 
     def hidden_answers(self, exercise: Exercise, task: str) -> list[Any]:
-        from grader.grading import spot_checks
+        from grader.grading.folders import spot_checks
 
         with _quietly():
             return spot_checks.hidden_answers(self._answer_key(exercise), task)

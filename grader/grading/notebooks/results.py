@@ -15,7 +15,7 @@ from grader.grading.notebooks.key import NotebookKey
 from grader.grading.notebooks.slicing import Extent
 from grader.grading.notebooks.tested import CellScore, TestedNotebook, TestRun
 from grader.grading.notebooks.written import awaiting_marking, written_answer
-from grader.grading.submission import HELD, held
+from grader.grading.statuses import held, unscored_status
 from grader.judge.cells.surroundings import free_reads
 from grader.limits import Stop, explain_stop
 from grader.results import (
@@ -29,8 +29,6 @@ from grader.results import (
 )
 from grader.source.compiled import Statement
 from grader.source.reading import Submission
-
-BY_A_PERSON = "Part of this is marked by hand, so it has no total yet."
 
 
 class NotebookGrading:
@@ -49,7 +47,7 @@ class NotebookGrading:
             self._tested(q, scores[q.name], public.get(q.name)) if q.name in scores else self._by_hand(q)
             for q in asked
         )
-        status, message = _overall_status(tasks)
+        status, message = unscored_status(tasks) or _progress(tasks)
         statements = enumerate(self.program.statements)
         left_out = (at for at, s in statements if at not in self.tested.ran and not self.program.is_given(s))
         return Result(
@@ -244,12 +242,7 @@ def _got_past(run: TestRun) -> bool:
     )
 
 
-def _overall_status(tasks: tuple[TaskResult, ...]) -> tuple[SubmissionStatus, str]:
-    statuses = {task.status for task in tasks}
-    if TaskStatus.NEEDS_REVIEW in statuses:
-        return SubmissionStatus.NEEDS_REVIEW, HELD
-    if any(task.score is None for task in tasks):
-        return SubmissionStatus.AWAITING_MARKING, BY_A_PERSON
-    if statuses <= {TaskStatus.UNATTEMPTED, TaskStatus.MISSING}:
+def _progress(tasks: tuple[TaskResult, ...]) -> tuple[SubmissionStatus, str]:
+    if {task.status for task in tasks} <= {TaskStatus.UNATTEMPTED, TaskStatus.MISSING}:
         return SubmissionStatus.UNATTEMPTED, "Nothing has been answered yet."
     return SubmissionStatus.GRADED, ""

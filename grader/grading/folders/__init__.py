@@ -1,0 +1,1 @@
+"""Grades a submission to an exercise folder, whose tests are pytest suites."""
