@@ -77,17 +77,14 @@ class Past:
         or if they agree with the number of students, which only grows.
         """
         earlier = [one for one in self._placed[exercise] if _number(one)]
-        first_dates = {(_number(one), one.content): one.order for one in reversed(earlier)}
+        first_dates = {_work(one): one.order for one in reversed(earlier)}
         latest = {_number(one): one for one in sorted(earlier, key=lambda one: one.order)}
-        kept = [
-            first_dates[key] == one.order
-            for one in found
-            if (key := (_number(one), one.content)) in first_dates
-        ]
+        kept = [first_dates[_work(one)] == one.order for one in found if _work(one) in first_dates]
         are_kept, has_grown = kept and all(kept), set(map(_number, found)) > latest.keys()
+        current = {_work(one) for one in earlier if one.order == latest[_number(one)].order}
         for one in found:
             old = latest.get(_number(one))
-            if old and old.content != one.content and not one.submitted:
+            if old and _work(one) not in current and not one.submitted:
                 disagree = one.order != old.order and (one.order > old.order) != has_grown
                 if (disagree and not are_kept) or _arrival(one) in self._unsure:
                     yield one, old
@@ -162,6 +159,10 @@ def _lms_assignment(attempt: Attempt) -> str | None:
 def _number(attempt: Attempt) -> str | None:
     """Moodle's, for a student or a team in one assignment."""
     return attempt.sender.ids.get("moodle") if attempt.sender.lms == "moodle" else None
+
+
+def _work(attempt: Attempt) -> tuple[str | None, str]:
+    return _number(attempt), attempt.content
 
 
 def _arrival(attempt: Attempt) -> tuple[str, str, str, int]:
