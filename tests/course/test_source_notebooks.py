@@ -229,6 +229,32 @@ frame.to_csv("saved.csv")"""
     assert load_course(exercise.path).exercises[0].version != before
 
 
+@pytest.mark.parametrize(
+    ("code", "given"),
+    [
+        ("DATA = Path('data')\nx = read(DATA / 'a.csv')", "a.csv"),
+        ("x = read(os.path.join('data', 'a.csv'))  # and `b.csv`", "a.csv"),
+        (
+            "DATA = Path('data')\nx = read(DATA / 'a.csv'), read(DATA / 'expected.json')",
+            "a.csv expected.json",
+        ),
+        ("x = [read(f'data/{name}.csv') for name in 'ab']", "a.csv b.csv"),
+        ("x = read(Path('data', 'notes.txt')), read('data/' + name + '.csv')", "a.csv b.csv notes.txt"),
+        ("x = os.listdir('data'), read('data/a.csv')", "a.csv b.csv notes.txt"),
+        ("x = load_all(Path('data'))", "a.csv b.csv notes.txt"),
+    ],
+)
+def test_answers_in_a_data_folder_stay_with_the_instructor(tmp_path, code, given):
+    (tmp_path / "data/key").mkdir(parents=True)
+    for name in "a.csv b.csv notes.txt y.csv hw1_answers.csv expected.json key/q1.csv out.csv".split():  # noqa: SIM905
+        (tmp_path / "data" / name).write_text("1")
+    test = graded("t", "", "assert x['b.csv'] == np.loadtxt(Path('data') / 'y.csv')")
+    exercise = exercise_of(tmp_path, [answer("a", f"{code}\nx.to_csv(DATA / 'out.csv')"), test])
+    assert exercise.data == tuple(f"data/{name}" for name in given.split())
+    assert "data/y.csv" in exercise.packed.test_data
+    assert len(exercise.handout_files()) == len(given.split()) + 1
+
+
 def test_a_folder_of_notebooks_is_a_course(tmp_path):
     source = [answer("a", "x = 1"), graded("t", "assert x")]
     for folder, name in [("source/ps1", "problem"), ("source/ps2", "problem"), ("source/ps2", "extra")]:

@@ -4,8 +4,10 @@ Answers, other notebooks, hand-ins and gradebooks lie there too, so a file comes
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from glob import escape
 from pathlib import Path, PurePosixPath
 
@@ -15,9 +17,21 @@ from grader.course.notebooks.assignment import SourceNotebook
 _QUOTED = re.compile(r"""(["'])([^"'\n]{1,250})\1""")
 _LINKED = re.compile(r"""(?:!\[[^\]\n]*\]\(|<img [^>\n]*?src=["']|%run +(?:-\w +)*)([^\s"')]+)""")
 _IMPORTED = re.compile(r"(?m)^[ \t]*(?:from +([\w.]+) +)?import +([\w., ]+|[*(])")
-_SAVED_TO = re.compile(r"\b(?:to_\w+|save\w*|tofile|im(?:save|write)|write_\w+|dump)\([^()]*$")
+_SAVED_TO = re.compile(
+    r"\b(?:to_\w+|save\w*|tofile|im(?:save|write)|write_\w+|dump)\((?:[\w.]*(?:join|Path)\()?[^()]*$"
+)
 _WRITE_MODE = re.compile(r""" *, *(?:mode *= *)?["'][wx][bt+]*["']""")
 _LISTS = re.compile(r"\b(?:Path|join|listdir|walk|scandir|glob|\w*Folder|\w*(?:dir|DIR|path|PATH|root)\w*)\b")
+_GOES_THROUGH = re.compile(r"\b(?:listdir|walk|scandir|iterdir|load_files|\w+Folder|\w+_from_directory)\(")
+# Text that is a key, or the argument of a plain function that may be the learner's.
+_PASSED = re.compile(
+    r"""(?:\[|(?<![\w.])(?!open|load(?:txt)?\(|read_|Path)\w+\() *["'][^"'\n]*["'](?= *[]),])"""
+)
+_GAP = re.compile(r"(?:{[^{}]*}|\*|%\d*[sd])+")
+_SECRET = re.compile(
+    r"(?i)(?<![a-z])(?:answers?|sol(?:ution|n)s?|key|expected|hidden|secret|private|rubric|roster)(?![a-z])"
+)
+MANY = 10  # files of one type in one folder are a data set
 _MARKED = re.compile(rb"BEGIN SOLUTION|# ?SOLUTION\b|HIDDEN TEST|BEGIN QUESTION")
 _PRIVATE = re.compile(r"(?i)solutions?|submitted|submissions?|autograded|autograder|feedback|nbgrader_config")
 
@@ -28,17 +42,62 @@ def find_files(assignment: SourceNotebook, path: Path) -> tuple[tuple[str, ...],
     tests = [test for question in assignment.questions for test in question.tests]
     code = "\n".join([*(cell.solved for cell in cells), *(test.visible for test in tests)])
     given = "\n".join(cell.given or "" for cell in cells)
-    written = {folder / name for name in written_names(code)}
+    hidden_code = "\n".join(test.source for test in tests)
+    saved, quoted = written_names(code), {Path(name) for _, name in _QUOTED.findall(code)}
 
-    def allowed(files: set[Path]) -> set[str]:
-        names = {file.relative_to(folder) for file in files - written - {path} if not _has_answers(file)}
-        return {name.as_posix() for name in names if not _is_private(name)}
+    def allowed(files: set[Path]) -> set[Path]:
+        names = {file.relative_to(folder) for file in files - {path} if not _has_answers(file)}
+        written = {name for name in names - quoted if name.name in saved}  # as in `DATA / "out.csv"`
+        return {name for name in names - written - set(map(Path, saved)) if not _is_private(name)}
 
-    listed = {file for name in assignment.listed_files for file in _matches(folder, name, True)}
-    linked = {file for name in _LINKED.findall(given) for file in _matches(folder, name, False)}
-    public = allowed(listed | linked | _read_by(code, folder))
-    hidden = allowed(_read_by("\n".join(test.source for test in tests), folder)) - public
-    return tuple(sorted(public)), tuple(sorted(hidden))
+    listed = allowed({file for name in assignment.listed_files for file in _matches(folder, name, True)})
+    linked = allowed({file for name in _LINKED.findall(given) for file in _matches(folder, name, False)})
+    read, all_code = _read_by(code, folder)
+    reached = listed | allowed(read)
+    named = linked | _named_among(reached, all_code, " ".join([given, *assignment.listed_files]))
+    unnamed = reached - named
+    # Whatever else lies in a folder may be what the hidden tests compare with.
+    opened = _file_names(_PASSED.sub("", hidden_code))
+    secret = {file for file in unnamed if _SECRET.search(str(file)) or file.name in opened}
+    public = named | (unnamed & listed | _used_unnamed(unnamed, named, all_code)) - secret
+    hidden = (_named_among(unnamed, hidden_code) | allowed(_read_by(hidden_code, folder)[0])) - public
+    return tuple(sorted(map(Path.as_posix, public))), tuple(sorted(map(Path.as_posix, hidden)))
+
+
+def _named_among(files: set[Path], code: str, prose: str = "") -> set[Path]:
+    names = {*_file_names(code), *re.findall(r"[\w.-]*\w", prose)}
+    imported = re.findall(r"\w+", " ".join(each[0] for each in _IMPORTED.finditer(code)))
+    modules = {file for file in files if file.suffix == ".py" and file.with_suffix("").parts[0] in imported}
+    return modules | {file for file in files if file.name in names}
+
+
+def _used_unnamed(unnamed: set[Path], named: set[Path], code: str) -> set[Path]:
+    """The files of a folder that the code goes through, fits to a pattern or names nothing in."""
+    if _GOES_THROUGH.search(code):
+        return unnamed
+    gapped = map(_as_pattern, _file_names(code))
+    patterns = {f"*{name}" for name in gapped if name == "*" or "." in name and re.search(r"\*|^[._]", name)}
+    alike = Counter((file.parent, file.suffix) for file in unnamed)
+    return {
+        file
+        for file in unnamed
+        if any(fnmatchcase(file.name, pattern) for pattern in patterns)
+        or alike[file.parent, file.suffix] >= MANY
+        or not any(_top(file) == _top(other) for other in named)
+    }
+
+
+def _as_pattern(name: str) -> str:
+    return "*".join(map(escape, _GAP.split(name)))
+
+
+def _top(file: Path) -> tuple[str, ...]:
+    return file.parts[: 1 + (file.parts[0] == "..")]
+
+
+def _file_names(code: str) -> set[str]:
+    lines = (line for line in code.split("\n") if not line.lstrip().startswith("#"))
+    return {re.split(r"[/\\]", name)[-1] for line in lines for _, name in _QUOTED.findall(line)}
 
 
 def written_names(code: str) -> set[str]:
@@ -52,15 +111,15 @@ def written_names(code: str) -> set[str]:
     return {name for name, written in is_written.items() if written}
 
 
-def _read_by(code: str, folder: Path) -> set[Path]:
-    found: set[Path] = set()
-    pending = [code]
-    while pending:
-        for file in set(_named(pending.pop(), folder)) - found:
+def _read_by(code: str, folder: Path) -> tuple[set[Path], str]:
+    """The files that it may reach, and all the code that it runs."""
+    found, texts = set[Path](), [code]
+    for text in texts:
+        for file in set(_named(text, folder)) - found:
             found.add(file)
             if file.suffix == ".py" and not _has_answers(file):
-                pending.append(file.read_text("utf-8", "replace"))
-    return found
+                texts.append(file.read_text("utf-8", "replace"))
+    return found, "\n".join(texts)
 
 
 def _named(code: str, folder: Path) -> Iterator[Path]:
@@ -87,7 +146,7 @@ def _matches(folder: Path, name: str, may_be_folder: bool) -> list[Path]:
     files = []
     with suppress(OSError, ValueError):  # most quoted text is no path at all
         path = folder / relative
-        pattern = "*".join(map(escape, re.split(r"(?:{[^{}]*}|\*)+", str(relative))))
+        pattern = _as_pattern(str(relative))
         # A bare `{name}.csv` would bring the roster.
         is_narrow = "*" in pattern and "." in pattern and not pattern.startswith("*")
         for match in folder.glob(pattern) if is_narrow else [path]:

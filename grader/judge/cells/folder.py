@@ -1,7 +1,9 @@
 """The folder in which tests run. It has the notebook's data, and no learner process can reach it."""
 
+import ast
 import importlib
 import os
+import posixpath
 import re
 import sys
 from collections.abc import Iterator
@@ -13,7 +15,9 @@ from types import ModuleType
 from grader.course.notebooks.exercise import NotebookExercise
 from grader.judge.cells.compiling import CompiledTest
 from grader.judge.cells.substitutes import substitute_files
+from grader.judge.cells.surroundings import Surroundings
 from grader.judge.remote import Remote
+from grader.source.compiled import Statement
 
 # Reading one of these runs no code, and none can be imported.
 _SUFFIXES = "csv|tsv|txt|json|dat|npy|npz|png|jpe?g|svg|pdf|html|md|log|xlsx|parquet"
@@ -26,6 +30,7 @@ class TestFolder:
         self.path = Path(self._temporary.name, "notebook")  # its data may be one folder up
         self._modules: dict[str, ModuleType] = {}
         self.data = {*exercise.data, *exercise.packed.test_data}
+        self._withheld = set(exercise.packed.test_data)
         files = {name: (exercise.folder / name).read_bytes() for name in self.data}
         for name, content in (substitute_files({"nose", "otter"}) | files).items():
             self._write(name, content)
@@ -68,6 +73,15 @@ class TestFolder:
                 if isinstance(theirs := learners(name).read_bytes(), bytes):
                     self._write(name, ours := theirs)
         agreed[name] = ours
+
+    def hand_over(self, statement: Statement, around: Surroundings, remote: Remote) -> None:
+        """A file that students do not get, at the moment when a test gives its name to their function."""
+        for node in ast.walk(statement.node) if self._withheld else ():
+            match node:
+                case ast.Call(ast.Name(called), [ast.Constant(str(name)), *_]) if called in around.learners:
+                    if called not in around.supplied and posixpath.normpath(name) in self._withheld:
+                        remote.module("os").makedirs(posixpath.dirname(name) or ".", exist_ok=True)
+                        remote.module("pathlib").Path(name).write_bytes((self.path / name).read_bytes())
 
     def remove(self, name: str) -> None:
         (self.path / name).unlink(missing_ok=True)

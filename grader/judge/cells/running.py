@@ -143,6 +143,7 @@ class CellRunner:
         try:
             for name in files:
                 self.folder.exchange(name, self.remote, agreed)
+            self.folder.hand_over(statement, self.surroundings[self._cell], self.remote)
             return eval(step.code, self.scope)
         finally:
             leaves = statement.names.changes or (statement.binds and not statement.imports)

@@ -124,6 +124,17 @@ def test_nothing_of_a_hidden_test_is_told(homework):
     assert "7919" in result.tasks[0].private.hidden_calls[0].call
 
 
+def test_a_hidden_input_reaches_the_answer_only_when_the_test_passes_it(homework, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/first.txt").write_text("1")
+    (tmp_path / "data/second.txt").write_text("7919")
+    solution = "def number(name):\n    return int(open(name).read())\nfolder = pathlib.Path('data')"
+    test = graded("t", "assert number('data/first.txt') == 1", "assert number('data/second.txt') == 7919")
+    hw = homework([cell("import pathlib"), answer("a", solution), test])
+    assert hw.scores() == [1]
+    assert b"7919" not in told(hw.grade(("open(name)", "open('data/second.txt')")))
+
+
 def test_what_a_hidden_test_binds_stays_in_the_judge(homework):
     hw = homework([answer("a", DOUBLE), graded("t", "", "expected = 14\nassert double(7) == expected")])
     assert hw.scores(("def double", "expected = 0\ndef double"), ("2 * x", "expected")) == [0]
