@@ -27,7 +27,7 @@ _METHODS = (types.MethodType, types.BuiltinMethodType, types.MethodWrapperType)
 
 
 @cache
-def _is_library(file: str) -> bool:
+def is_library(file: str) -> bool:
     folders = Path(file).parts
     is_installed = file.startswith(_LIBRARY_FOLDERS) or bool(
         {"site-packages", "dist-packages"} & set(folders)
@@ -43,8 +43,8 @@ def _is_own(definition: Any) -> bool:
     for name in definition.__qualname__.split("."):
         found = getattr(found, name, None)
     file = getattr(module, "__file__", None)
-    is_library = _is_library(file) if file else definition.__module__ in sys.builtin_module_names
-    return found is not definition or not is_library
+    is_installed = is_library(file) if file else definition.__module__ in sys.builtin_module_names
+    return found is not definition or not is_installed
 
 
 def _stays(item: Any) -> bool:

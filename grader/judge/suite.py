@@ -14,6 +14,7 @@ from grader.errors import GraderFault
 from grader.judge.budget import Budget
 from grader.judge.case_run import CallFailed, CaseRun, Observation, Reference, Subject, Unchecked
 from grader.judge.embedding import pytest_for
+from grader.judge.formulas import NotAFormula, evaluates_text, only_formulas
 from grader.limits import Stop
 from grader.values.comparison import Mismatch
 from grader.values.packing import CannotCross
@@ -78,6 +79,7 @@ class Suite:
         self._pytest = pytest_for(exercise, exercise.version)
         self.checks: dict[str, list[Check]] = {name: [] for name in exercise.task_names}
         self.permitted: dict[str, frozenset[str]] = {}  # for each case, the uses that the solution's run made
+        self._evaluates_text = evaluates_text(exercise)
         checks: dict[object, Check] = {}
         for item in self._pytest.collect(path):
             marker = item.get_closest_marker("task")
@@ -95,13 +97,22 @@ class Suite:
     def run(self, case: Case, subject: Subject | None, reference: Reference, budget: Budget) -> Verdict:
         case_run = CaseRun(case.name, case.task, subject, reference, budget, self.exercise, case.item)
         try:
-            with redirect_stderr(io.StringIO()), case_run.running(self.permitted.get(case.name)):
+            with (
+                redirect_stderr(io.StringIO()),
+                only_formulas(self._evaluates_text),
+                case_run.running(self.permitted.get(case.name)),
+            ):
                 if case.direct is None:
                     self._pytest.run(case.item, case_run)
                 else:
                     case.item.obj(**case.direct, **{name: case_run.fixture(name) for name in case.fixtures})
         except GraderFault:
             raise
+        except NotAFormula as error:
+            if budget.patch:  # only a changed version of the answer
+                return Verdict(case, case_run.observations, error.with_traceback(None))
+            problem = f"{case.item.name} would run text that is no plain formula, which is not safe: {error}"
+            raise GraderFault(f"{self.path}: {problem}. Mark this by hand, or change the test.") from error
         except Unchecked:
             pass
         except (Exception, CallFailed, pytest.fail.Exception, pytest.skip.Exception) as error:
