@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 
 from grader.protocol.calls import Raised
 from grader.protocol.loading import Loaded
+from grader.results import Place
 from grader.sandbox.host.schedule import Schedule
 from grader.source.compiled import Statement
 from grader.source.outline import Outline
@@ -67,11 +68,15 @@ def misses_behind(
 
 def _stack(miss: Raised, program: Program) -> list[Statement]:
     """The top-level statements that its frames are in, outermost first."""
-    found = []
-    for place in filter(None, (program.locate(*frame) for frame in miss.frames)):
-        statements = Outline.of(program.scripts[place.file]).statements if place.file else program.statements
-        found += [s for s in statements if s.cell == place.cell and s.line <= place.line <= s.last_line][:1]
-    return found
+    places = filter(None, (program.locate(*frame) for frame in miss.frames))
+    return list(filter(None, (statement_in_any_file(place, program) for place in places)))
+
+
+def statement_in_any_file(place: Place, program: Program) -> Statement | None:
+    if not place.file:
+        return program.statement_at(place)
+    statements = Outline.of(program.scripts[place.file]).statements
+    return next((each for each in statements if each.line <= place.line <= each.last_line), None)
 
 
 def _imported(statement: Statement) -> set[str]:

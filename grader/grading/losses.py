@@ -10,7 +10,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from grader.grading import obstacles
-from grader.grading.fallbacks import misses_behind, sources_of
+from grader.grading.fallbacks import misses_behind, sources_of, statement_in_any_file
 from grader.grading.obstacles import Obstacle, obstacle_behind
 from grader.limits import OUTPUT_CAP, Stop, explain_stop
 from grader.protocol.calls import Outcome, Raised
@@ -48,13 +48,8 @@ class Losses:
         self, schedule: Schedule, loaded: Loaded, protected: tuple[str, ...], last: int | None = None
     ) -> None:
         """With `last`, the submission is taken to end with the statement at that position."""
-        self._last = last
-        self.schedule, self.program, self.loaded, self.protected = (
-            schedule,
-            schedule.program,
-            loaded,
-            protected,
-        )
+        self.schedule, self.program, self.loaded = schedule, schedule.program, loaded
+        self.protected, self._last = protected, last
         self._losses: list[Loss] = []
         self._unbound: dict[str, Loss] = {}  # names that may have no value, and why
         self._stale: dict[str, Loss] = {}  # names that may have a value, but not the one that was meant
@@ -121,21 +116,11 @@ class Losses:
 
     @cached_property
     def _read_by_helpers(self) -> set[str]:
-        """Only files in which something failed are read."""
-        return {
-            name
-            for outline in self._helpers.values()
-            for s in outline.statements
-            if s.is_function
-            for name in s.names.reads
-        }
-
-    @cached_property
-    def _helpers(self) -> dict[str, Outline]:
+        """By the functions of those files in which something failed."""
         places = (self.program.locate(*failure.helper) for failure in self.loaded.failures if failure.helper)
-        return {
-            name: Outline.of(self.program.scripts[name]) for name in {p.file for p in places if p and p.file}
-        }
+        files = (self.program.scripts[name] for name in {place.file for place in places if place} if name)
+        functions = (s for text in files for s in Outline.of(text).statements if s.is_function)
+        return {name for function in functions for name in function.names.reads}
 
     def _follow_statements(self) -> None:
         """In order, since a name that was lost may be bound again."""
@@ -190,9 +175,7 @@ class Losses:
         if position in schedule.commands:
             return self._add(Loss("Not run, because it is not Python.", place, lambda: obstacles.COMMAND))
         if position in schedule.stopped:
-            return self._stopped(
-                statement, place, schedule.stopped[position], schedule.seconds_for(position)[0]
-            )
+            return self._stopped(statement, place, schedule.stopped[position], position)
         if raised:
             return self._failed(statement, place, raised)
         blamed = self._by_position[schedule.given_up[position]]
@@ -201,21 +184,19 @@ class Losses:
 
     def _follow_helper(self, failure: Failure) -> None:
         place = self.program.locate(*failure.helper) if failure.helper else None
-        statements = self._helpers[place.file].statements if place and place.file else ()
-        if place and (
-            statement := next((s for s in statements if s.line <= place.line <= s.last_line), None)
-        ):
+        if place and place.file and (statement := statement_in_any_file(place, self.program)):
             if failure.raised:
                 loss = self._failed(statement, place, failure.raised)
             else:
-                loss = self._stopped(
-                    statement, place, Stop.CPU, self.schedule.seconds_for(failure.position)[0]
-                )
+                loss = self._stopped(statement, place, Stop.CPU, failure.position)
             self._taint(statement, loss, is_late=False)
 
-    def _stopped(self, statement: Statement, place: Place | None, stop: Stop, seconds: float) -> Loss:
+    def _stopped(self, statement: Statement, place: Place | None, stop: Stop, position: int) -> Loss:
+        seconds, _ = self.schedule.seconds_for(position)
         why = explain_stop(stop, replace(self.program.limits, cpu_seconds=seconds))
         obstacle = None if stop is Stop.CRASH else obstacles.MORE_ROOM
+        if "input" in self.program.dependencies.reach(statement.names.reads):
+            obstacle = obstacles.INPUT  # it asks again until it gets an answer
         return self._add(Loss(f"Stopped: it {why}.", place, lambda: obstacle, stopped=statement))
 
     def _failed(self, statement: Statement, place: Place | None, raised: Raised) -> Loss:

@@ -43,7 +43,9 @@ MORE_ROOM = Obstacle("more time or memory", "raise the exercise's `[limits]` and
 LIBRARY = Obstacle("`{}`", "install it and run again")
 UNLOADED = LIBRARY._replace(need="a library that does not load ({})")
 FILE = Obstacle("the file `{}`", "add it to the exercise's data, or to the work, and run again")
+LISTED = FILE._replace(need="a file from the folder that it was written in")
 INPUT = Obstacle("`input()`, a command line or an environment variable", BY_HAND)
+WINDOWS = Obstacle("Windows, or its encoding of text", BY_HAND)
 HISTORY = Obstacle("an earlier cell's output", BY_HAND)
 COMMAND = Obstacle("a shell command or a magic", BY_HAND)
 OUTSIDE = Obstacle("the network, another process or a file elsewhere", BY_HAND)
@@ -81,13 +83,13 @@ def obstacle_behind(raised: Raised, program: Program, protected: Sequence[str]) 
     if raised.errno in MACHINE_ERRORS:
         raise GraderFault(f"The folder in which submissions run cannot be written to: {raised.message}")
     if library := accepted_elsewhere(raised, program):
-        need = "that has `{}`" if raised.attribute else "that accepts their code"
-        remedy = f"grade with that version, or {BY_HAND}"
-        return Obstacle(f"a version of `{library}` {need}", remedy, raised.attribute)
+        return _version_of(library, raised.attribute, program)
+    if _is_for_windows(raised):
+        return WINDOWS
     if raised.kind == "EOFError":
         return INPUT
     if raised.errno == errno.ENOENT:
-        return FILE._replace(subject=raised.filename)
+        return (LISTED if raised.filename == "*" else FILE)._replace(subject=raised.filename)
     if raised.errno and raised.errno not in PLAIN_ERRORS:
         # The course and the class are out of reach on the student's own machine too.
         return None if any(path in raised.message for path in protected) else OUTSIDE
@@ -97,6 +99,22 @@ def obstacle_behind(raised: Raised, program: Program, protected: Sequence[str]) 
         named = (text for name, text in program.scripts.items() if f"({basename(name)}," in raised.message)
         return next(filter(None, map(later_python, named)), None)
     return None
+
+
+def _version_of(library: str, attribute: str, program: Program) -> Obstacle:
+    """The learner process chose the library's name, and may have seen a hidden input."""
+    named = f"`{library}`" if library in ("numpy", *POPULAR, *program.outline.modules) else "a library"
+    need = f"a version of {named} that has `{{}}`" if attribute else f"another version of {named}"
+    return Obstacle(need, f"grade with that version, or {BY_HAND}", attribute)
+
+
+def _is_for_windows(raised: Raised) -> bool:
+    """There, `open` does not read text as UTF-8 unless it is told to."""
+    return (
+        (raised.kind == "UnicodeDecodeError" and raised.called == "IncrementalDecoder.decode")
+        or raised.message.lower() in ("unknown encoding: ansi", "unknown encoding: mbcs")
+        or raised.attribute in ("startfile", "windll", "winsound", "msvcrt", "winreg")
+    )
 
 
 def _library(name: str) -> Obstacle:

@@ -50,6 +50,11 @@ RIGHT_ANSWERS = {
     "printed bytes": "import sys\n" + before_return("sys.stdout.buffer.write(b'a')", "sys.stdout.fileno()"),
     "a timed sleep": "import time\n"
     + before_return("start = time.time()", "time.sleep(9)", "assert time.time() - start > 8"),
+    "a sleep on the monotonic clock": "from time import monotonic, sleep\n"
+    + before_return("start = monotonic()", "sleep(9)", "assert monotonic() - start > 8"),
+    "a sleep that waits for a thread": "import threading, time\ndone = []\n"
+    + "threading.Timer(0.01, done.append, [1]).start()\ntime.sleep(0.5)\nONE = len(done)\n"
+    + before_return("x *= ONE"),
     "tqdm.write": "from tqdm import tqdm\n" + IMPORT + F + DFDX + in_loop("tqdm.write(str(x))"),
     "tqdm by keyword": "from tqdm import tqdm\n"
     + RIGHT.replace("range(num_iterations)", "tqdm(iterable=range(num_iterations))"),

@@ -139,6 +139,24 @@ def test_a_file_that_the_test_or_the_handout_looks_for_is_absent_on_purpose(clas
     assert class_judge.grade(exercise, read_submission("hw", work)).score == 0
 
 
+@pytest.mark.parametrize(
+    ("setup", "status"),
+    [(FALLBACKS["try"][0], "needs-review"), (READ, "needs-review"), ("ONE = 2", "failed"), ("", "failed")],
+)
+def test_a_saved_file_depends_on_what_is_saved(class_judge, tmp_path, setup, status):
+    solution = answer("a", "import numpy as np\nONE = 1\nnp.savetxt('out.txt', [ONE])")
+    exercise = exercise_of(
+        tmp_path, [solution, graded("t", "assert float(open('out.txt').read()) == 1")], "hw"
+    )
+    work = notebook_of(solved_cells(exercise, ("ONE = 1", setup))).encode()
+    assert statuses(class_judge.grade(exercise, read_submission("hw", work))) == [status]
+
+
+def test_an_answer_that_asks_until_it_is_told_is_held(tasks):
+    asking = "def one():\n  while not (told := input()): pass\n  return int(told)"
+    assert [task.status for task in tasks(asking, "one()")] == ["needs-review", "failed"]
+
+
 def test_a_misspelt_library_is_held_and_nobody_is_told_to_install_it(grade_text):
     hold = grade_text(RIGHT.replace("import numpy", "import nunpy")).tasks[0].private.hold
     assert "`nunpy`" in hold.cause

@@ -34,6 +34,16 @@ HELD = {
     "a command line": ("import sys\nONE = float(sys.argv[1])\n" + SCALED, "command line", "by hand"),
     "an earlier output": (notebook("1 + 0", "ONE = _", SCALED), "earlier cell", "by hand"),
     "a stored variable": (notebook("%store -r ONE", SCALED), "magic", "by hand"),
+    "input, asked for again and again": (
+        "while True:\n  try: ONE = int(input()); break\n  except Exception: pass\n" + SCALED,
+        "input()",
+        "by hand",
+    ),
+    "text that Windows reads": (
+        "open('a', 'wb').write(b'\\xe9 ')\nONE = len(open('a').read().strip())\n" + SCALED,
+        "Windows",
+        "by hand",
+    ),
     "a lock": (before_return("__import__('sqlite3').connect('a').execute('vacuum')"), "file", "by hand"),
     "a shell command": (
         notebook("ONE = !echo 1", before_return("x *= len(ONE)")),
@@ -51,6 +61,12 @@ def test_an_answer_that_needs_what_is_not_here_is_held(grade_text, kind):
     assert statuses(result) == ["passed", "passed", "needs-review"]
     assert cause in result.tasks[2].private.hold.cause
     assert remedy in result.tasks[2].private.hold.remedy
+
+
+def test_a_hold_tells_the_student_nothing_that_their_process_made_up(grade_text):
+    task = grade_text(before_return("type(np)('sec' + 'ret{0}').x")).tasks[2]
+    assert task.status == "needs-review"
+    assert "secret" not in task.message
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="this Python reads it")

@@ -87,7 +87,7 @@ def task_with(class_judge, tmp_path_factory):
 def test_what_another_version_accepts_loses_nothing(task_with, line):
     task = task_with(line)
     assert task.status in ("passed", "needs-review")  # which, depends on the versions that are installed
-    assert task.status == "passed" or f"a version of `{ACCEPTED[line]}`" in task.private.hold.cause
+    assert task.status == "passed" or f"version of `{ACCEPTED[line]}`" in task.private.hold.cause
 
 
 @pytest.mark.parametrize("line", WRONG)

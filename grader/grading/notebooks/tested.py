@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import psutil
 
 from grader.grading.losses import Losses
-from grader.grading.notebooks.effects import FILES
+from grader.grading.notebooks.effects import FILES, SAVES
 from grader.grading.notebooks.placing import NotebookProgram
 from grader.grading.notebooks.slicing import Extent, SlicedSchedule, Slicer, Wanted
 from grader.grading.obstacles import MORE_ROOM, Obstacle
@@ -157,11 +157,19 @@ class TestedNotebook:
     def obstacle(self, run: TestRun) -> Obstacle | None:
         """What could not be run here, if that is why the test failed."""
         verdict = run.verdict
-        if verdict.stop:
-            return MORE_LIMITS if verdict.stop is Stop.LIBRARY else None
-        losses, raised = self.losses(run), [verdict.raised] if verdict.raised else []
+        if verdict.stop is Stop.LIBRARY:
+            return MORE_LIMITS
+        losses, names = self.losses(run), set(verdict.taken)
+        if self.key.folder.named_by(verdict.test):
+            savers = (
+                s for s in self.statements(verdict.test, run.place) if self.slicer.effects.uses(s, SAVES)
+            )
+            names.update(*(statement.names.reads for statement in savers))
+        raised = [each for each in (verdict.raised,) if each and each.filename not in self.key.saved]
         calls = (each.outcome for each in verdict.observations)
-        obstacle = losses.obstacle_to_passing(set(verdict.taken), raised, calls=calls)
+        obstacle = losses.obstacle_to_passing(names, raised, bool(verdict.stop), calls)
+        if verdict.stop:
+            return None if obstacle is MORE_ROOM else obstacle
         if obstacle is None and verdict.taken.isdisjoint(self.program.outline.bound):
             obstacle = next(filter(None, map(losses.obstacle_to_defining, sorted(verdict.taken))), None)
         if obstacle and obstacle.subject in self.key.saved:

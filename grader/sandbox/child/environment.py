@@ -18,6 +18,7 @@ from grader.sandbox.child.shell import display, get_ipython
 from grader.values.packing import clean_text
 
 RECURSION_LIMIT = 10_000  # a recursive descent is a correct one
+MAX_REAL_SLEEP = 1.0  # seconds in all, well inside the limit on waiting
 
 
 def ignore(*arguments: Any, **keywords: Any) -> None:
@@ -56,7 +57,8 @@ class Output(io.TextIOBase):
 
 
 _print = print
-_sleep, _time, _perf_counter = time.sleep, time.time, time.perf_counter
+_sleep = time.sleep
+_CLOCKS = {name: getattr(time, name) for name in ("time", "perf_counter", "monotonic")}
 
 
 def _print_to_files_only(*values: Any, file: Any = None, **keywords: Any) -> None:
@@ -70,15 +72,19 @@ def resume_printing() -> None:
 
 
 def _skip_sleeping() -> None:
-    """The clocks are put forward instead."""
-    slept = 0.0
+    """The clocks are put forward instead. Only a wait for another thread has to be real, up to a point."""
+    skipped = waited = 0.0
 
     def sleep(seconds: float) -> None:
-        nonlocal slept
-        _sleep(min(seconds, 0))  # it refuses what the real one does
-        slept += seconds
+        nonlocal skipped, waited
+        has_company = sum(not thread.daemon for thread in threading.enumerate()) > 1
+        real = min(seconds, max(0, MAX_REAL_SLEEP - waited) if has_company else 0)
+        waited += real
+        _sleep(real)  # it refuses what the real one does
+        skipped += seconds - real
 
-    vars(time).update(sleep=sleep, time=lambda: _time() + slept, perf_counter=lambda: _perf_counter() + slept)
+    clocks = {name: lambda real=real: real() + skipped for name, real in _CLOCKS.items()}
+    vars(time).update(clocks, sleep=sleep)
 
 
 def _close_figures(*arguments: Any, **keywords: Any) -> None:

@@ -17,6 +17,9 @@ from grader.protocol.calls import MAX_FRAMES, MAX_PRINTED, Raised
 from grader.values.packing import clean_text
 
 MAX_MESSAGE = 300
+NO_FILE = re.compile(
+    r"File not found: filepath=(\S+)\. |(\S+); No such file or directory"
+)  # Keras, TensorFlow
 PURE = {"len", "float", "int", "norm", "inv", "solve", *np.__all__} - {"random", "put", "save", "load"}
 NOT_A_NUMBER = {
     "only 0-dimensional arrays can be converted": "numpy",
@@ -56,6 +59,8 @@ def places(frames: Iterable[tuple[FrameType, int]]) -> list[tuple[str, int]]:
 
 
 def _lacking(error: BaseException, message: str) -> dict[str, str]:
+    if named := NO_FILE.search(message):
+        return {"filename": named[1] or named[2]}
     if isinstance(error, OSError):
         name = error.filename or message.removesuffix(" not found.")  # as NumPy puts it
         return {"filename": str(name)} if error.filename or isinstance(error, FileNotFoundError) else {}
@@ -76,7 +81,7 @@ def _lacking(error: BaseException, message: str) -> dict[str, str]:
 
 def _errno(error: BaseException | None, message: str) -> int:
     """Libraries wrap what the system refuses in exceptions of their own, or only quote it."""
-    if isinstance(error, FileNotFoundError):
+    if isinstance(error, FileNotFoundError) or NO_FILE.search(message):
         return errno.ENOENT
     for _ in range(MAX_FRAMES):
         if isinstance(error, OSError) and type(error.errno) is int and error.errno != errno.ENOENT:
