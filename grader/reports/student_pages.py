@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -23,6 +23,7 @@ DRAFTS = ".drafts"
 TEMPLATE_FAMILIES = ("class", "figure", "report", "steps", "style")
 WORTH_A_PROCESS = 40  # pages
 AT_A_TIME = 16  # pages for one worker
+_section = lru_cache(maxsize=256)(msgpack.Decoder(Section).decode)
 
 
 class Page(Struct, frozen=True):
@@ -34,10 +35,10 @@ class Page(Struct, frozen=True):
 
 
 class ReportPage(Page, frozen=True):
-    sections: list[Section]
+    sections: list[bytes]  # as MessagePack, since pickling them takes longer than writing the page
 
     def html(self) -> str:
-        return student_report(self.name, self.sections)
+        return student_report(self.name, [_section(one) for one in self.sections])
 
 
 class CodePage(Page, frozen=True):
@@ -54,7 +55,8 @@ def stale_pages_of(
     book: Gradebook, person: Person, marks: Sequence[Mark], look: str
 ) -> Iterator[StudentPage]:
     """The stamp is in the page itself, so no record of it can disagree with the page after a kill."""
-    name, path, sections = person.student.name, person.report, [section_of(mark) for mark in marks]
+    name, path = person.student.name, person.report
+    sections = [msgpack.encode(section_of(mark)) for mark in marks]
     if not ends_with(book.folder, path, stamp := stamp_of([look, name, sections])):
         yield ReportPage(path, stamp, name, sections)
     counted = (mark.counted for mark in marks if mark.counted)
