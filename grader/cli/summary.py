@@ -10,6 +10,7 @@ from typing import TextIO
 import click
 
 from grader.gradebook import Mark
+from grader.intake.records import Student
 from grader.reports.attention import by_hold, counted
 from grader.reports.overview import UNNAMED, ExerciseOverview, Overview, Row
 from grader.text import points, printable
@@ -69,7 +70,7 @@ def _findings(overview: Overview) -> Iterator[str]:
     yield from _section("Needs a human", flagged)
     yield from _section("Not placed", [f"{item.origin}: {item.reason}" for item in overview.unplaced])
     for exercise, part in parts.items():
-        yield from _section(f"Handed in nothing for {exercise}", [student.label for student in part.absent])
+        yield from _section(f"Handed in nothing for {exercise}", list(map(_who, part.absent)))
 
 
 def _holds(rows: list[Row]) -> Iterator[str]:
@@ -109,5 +110,9 @@ def _outputs(out: Path) -> Iterator[str]:
     yield f"Reports:    {out / 'reports'}"
 
 
+def _who(student: Student) -> str:
+    return student.key if student.name == student.key else f"{student.name} ({student.key})"
+
+
 def _label(row: Row) -> str:
-    return f"{row.student.label}, {row.exercise}"
+    return f"{_who(row.student)}, {row.exercise}"

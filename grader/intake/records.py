@@ -19,6 +19,7 @@ class Student(Struct, frozen=True):
 
     @property
     def label(self) -> str:
+        """With the name only if the key does not show it."""
         return self.key if self.name in self.key else f"{self.name} ({self.key})"
 
     def __hash__(self) -> int:
