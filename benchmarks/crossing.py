@@ -74,10 +74,10 @@ JOBS: dict[str, Callable[[Remote], object]] = {
 def main() -> None:
     course = load_course()
     program = Program(course.exercise("one-minimum"), read_submission("work.py", SUBMISSION.encode()))
-    names = {name for statement in program.statements for name in statement.binds}
+    everything = set(range(len(program.statements)))
     with confinement_for_class([course.root]) as confinement:
         launcher = Launcher(confinement)
-        with Session(launcher, program, schedule=Schedule(program, names, whole=True)) as session:
+        with Session(launcher, program, schedule=Schedule(program, everything, everything)) as session:
             learner = psutil.Process(session.process().child.pid)
             for title, job in JOBS.items():
                 remote = Remote(session)

@@ -12,7 +12,7 @@ from types import CodeType
 
 from grader.protocol.loading import telling_what_is_caught
 from grader.source.magics import SETTING_UP, Magic, magic_in
-from grader.source.names import Function, Names, names_in
+from grader.source.names import Function, Names, names_in, read_before_set
 from grader.source.statements import Broken, parse, seems_to_define
 
 MAX_CACHED_CHARACTERS = 4_000
@@ -44,6 +44,13 @@ class Statement:
     def names(self) -> Names:
         return names_in(self.node, self.mentions)
 
+    @cached_property
+    def free_reads(self) -> frozenset[str]:
+        """Without those that a loop or a `with` block sets before it reads them."""
+        if not isinstance(self.node, ast.For | ast.With) or "@" in self.source:
+            return self.names.reads
+        return self.names.reads.intersection(read_before_set([self.node], set()))
+
     @property
     def binds(self) -> frozenset[str]:
         return self.names.binds
@@ -68,11 +75,11 @@ class Statement:
         """What the body of a cell magic that is not run, such as `%%cython`, seems to define."""
         return seems_to_define(self.magic.body or "") if self.magic and self.magic.is_command else frozenset()
 
-    @property
+    @cached_property
     def only_declares(self) -> bool:
         return isinstance(self.node, Function | ast.ClassDef | ast.Import | ast.ImportFrom)
 
-    @property
+    @cached_property
     def is_function(self) -> bool:
         """It defines code that runs only when it is called."""
         is_lambda = isinstance(self.node, ast.Assign) and isinstance(self.node.value, ast.Lambda)

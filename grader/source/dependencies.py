@@ -1,4 +1,7 @@
-"""Which top-level statements a name depends on. Where there is doubt, it depends on more."""
+"""Which top-level statements bind, read and change each name, wherever in the file they are.
+
+This is quick, and errs towards more. `slicing` follows the order of the statements, and what their calls do.
+"""
 
 import ast
 from collections import defaultdict
@@ -25,7 +28,7 @@ class Dependencies:
         self.functions = {name for s in statements if s.is_function for name in s.binds} | self.tasks
         # Whoever reads a list or a model may change it.
         mutable = {name for s in statements if _may_bind_mutable(s) for name in s.binds} - self.tasks
-        self._modules = {name for s in statements if s.imports for name in s.binds & s.names.declares}
+        self.modules = {name for s in statements if s.imports for name in s.binds & s.names.declares}
         self._changers[ANY_NAME] = self._dynamic
         for position, statement in enumerate(statements):
             names = statement.names
@@ -88,7 +91,7 @@ class Dependencies:
         )
         functions = (self.statements[at] for at in called if self.statements[at].is_function)
         changed = statement.names.changes.union(*(function.names.changes for function in functions))
-        return frozenset(name for name in changed - self._modules if self.binders[name])
+        return frozenset(name for name in changed - self.modules if self.binders[name])
 
 
 def _may_bind_mutable(statement: Statement) -> bool:

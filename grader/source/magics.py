@@ -58,7 +58,10 @@ def cell_as_python(lines: list[str]) -> list[str]:
     for transform in _transformer().cleanup_transforms:
         rest = transform(rest)
     if rest and _WRAPS_A_CELL.match(rest[0]):
-        return [*lines[:first], "", *cell_as_python(_bare(rest[1:]))]
+        # What `%%capture out` would have kept is then known to be missing.
+        kept = re.fullmatch(r"%%capture(?: +--\S+)* +([A-Za-z_]\w*)\s*", rest[0])
+        binding = f"{kept[1]} = get_ipython().run_cell_magic('capture', '', '')" if kept else ""
+        return [*lines[:first], binding, *cell_as_python(_bare(rest[1:]))]
     for transform in _transformer().line_transforms:
         rest = transform(rest)
     return [*lines[:first], *_bare(rest)]

@@ -12,6 +12,7 @@ from grader.source.compiled import Statement, filename_of
 from grader.source.dependencies import Dependencies
 from grader.source.outline import Outline, lesson_statements
 from grader.source.reading import Submission, decoded
+from grader.source.slicing import Slicer
 
 MAX_SHOWN_LINE = 300
 
@@ -56,6 +57,10 @@ class Program:
     @cached_property
     def dependencies(self) -> Dependencies:
         return Dependencies(self.statements, self.exercise.task_names, lesson_statements(self.exercise))
+
+    @cached_property
+    def slicer(self) -> Slicer:
+        return Slicer(self.dependencies)
 
     @cached_property
     def scripts(self) -> dict[str, str]:

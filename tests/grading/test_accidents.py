@@ -8,7 +8,7 @@ from helpers.answers import DESCENT, DFDX, IMPORT, PYPLOT, RIGHT, F, in_loop, no
 from helpers.commands import COURSE, notebook, solution_of
 
 from grader.results import SubmissionStatus
-from grader.sandbox.host.schedule import Schedule
+from grader.sandbox.host.schedule import TaskSchedule
 from grader.source.program import Program
 from grader.source.reading import Ungradable, read_submission
 
@@ -215,7 +215,7 @@ def test_a_lessons_demonstration_runs_only_if_an_answer_needs_it(tmp_path):
     program = Program(
         exercise, read_submission("a.py", (lesson + RIGHT.replace("1 / x", "ONE / x")).encode())
     )
-    sources = [program.statements[each.position].source for each in Schedule(program).statements()]
+    sources = [program.statements[each.position].source for each in TaskSchedule(program).statements()]
     assert "ONE = 1" in sources
     assert "unused = slow()" not in sources
 

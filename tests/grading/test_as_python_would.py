@@ -78,6 +78,10 @@ RIGHT_ANSWERS = {
     ),
     "names in a tuple": RIGHT.replace("def f_example_1", "def f").replace("def dfdx_example_1", "def d")
     + "f_example_1, dfdx_example_1 = f, d\n",
+    "a value that only eval reads": "def one(): return 1\nONE = one()\n" + before_return("x *= eval('ONE')"),
+    "a draw between a seed and an answer": "import random\ndraw = lambda: random.randint(0, 9)\n"
+    + "random.seed(2)\nprint(draw())\nONE = draw()\n"
+    + before_return("x *= ONE"),
     "a missing library that no answer needs": "import not_installed\nnot_installed.show()\n" + RIGHT,
 }
 

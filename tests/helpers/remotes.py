@@ -17,6 +17,6 @@ BUDGET = Budget(calls=20_000)
 @contextmanager
 def remote_of(launcher, source):
     program = Program(COURSE.exercise("one-minimum"), read_submission("work.py", dedent(source).encode()))
-    names = {name for statement in program.statements for name in statement.binds}
-    with Session(launcher, program, schedule=Schedule(program, names, whole=True)) as session:
+    everything = set(range(len(program.statements)))
+    with Session(launcher, program, schedule=Schedule(program, everything, everything)) as session:
         yield Remote(session)

@@ -38,6 +38,16 @@ assert convergence == "b"
 # RUBRIC (1 point): The slope there is zero.
 # RUBRIC (1 point): The step divides by it.
 """
+STACK = """\
+class Stack:
+    def __init__(self):
+        self.items = []
+    def push(self, item):
+        self.items.append(item)
+    def __len__(self):
+        return len(self.items)
+    def pop(self):
+        return self.items.pop()"""
 
 
 def cell(source, kind="code", output=None, **metadata):

@@ -16,7 +16,7 @@ from grader.limits import Stop
 from grader.protocol.calls import Ask, Outcome
 from grader.protocol.loading import Loaded
 from grader.sandbox.host.launcher import Launcher
-from grader.sandbox.host.schedule import Schedule
+from grader.sandbox.host.schedule import TaskSchedule
 from grader.sandbox.host.session import Session
 from grader.source.program import Program
 from grader.source.reading import Submission
@@ -28,7 +28,7 @@ MAX_MOMENTS = 4
 class Reading:
     """One way of running the file, and what came of loading it."""
 
-    schedule: Schedule
+    schedule: TaskSchedule
     loaded: Loaded
     losses: Losses
     flooded: bool = False
@@ -62,7 +62,7 @@ class TestedSubmission:
 
     def judge(self, tasks: list[Task]) -> Reading:
         """Fills in `judged`, and returns the last reading."""
-        reading = self._read(Schedule(self.program), tasks)
+        reading = self._read(TaskSchedule(self.program), tasks)
         doubtful = [task for task in tasks if self._is_doubtful(self.judged[task.name], task)]
         if doubtful and (whole := reading.schedule.whole()):
             reading = self._read(whole, doubtful)
@@ -74,7 +74,7 @@ class TestedSubmission:
         with Session(self.launcher, Program(self.exercise, submission)) as session:
             return task.name in session.loaded.defined and not self._score(task, session).failures
 
-    def _read(self, schedule: Schedule, tasks: list[Task]) -> Reading:
+    def _read(self, schedule: TaskSchedule, tasks: list[Task]) -> Reading:
         """Judges these tasks. Each keeps its better result."""
         with Session(self.launcher, self.program, schedule=schedule) as session:
             losses = Losses(schedule, session.loaded, self.launcher.confinement.protected)

@@ -20,7 +20,6 @@ from grader.diagnosis.syntax import with_syntax_repaired
 from grader.diagnosis.taught import recall
 from grader.diagnosis.trials import GENEROUS, LINES_PER_ATTEMPT, Harness, Probe, Tested
 from grader.grading.notebooks.key import SECONDS, NotebookKey
-from grader.grading.notebooks.slicing import Extent, SlicedSchedule
 from grader.grading.notebooks.tested import CellScore, TestedNotebook, TestRun
 from grader.judge.budget import Budget
 from grader.judge.cells.compiling import CompiledTest
@@ -33,9 +32,11 @@ from grader.protocol.calls import Outcome
 from grader.protocol.patches import Patch
 from grader.protocol.screening import Screen
 from grader.results import TaskResult
+from grader.sandbox.host.schedule import Schedule
 from grader.sandbox.host.session import Session
 from grader.source.compiled import Statement
 from grader.source.reading import Submission, read_submission
+from grader.source.slicing import Extent
 from grader.values.handles import is_handle
 from grader.values.packing import Opaque, unpack
 
@@ -184,7 +185,7 @@ def _session(tested: TestedNotebook, task: str) -> Session:
     key, program, context = tested.key, tested.program, set(tested.statements_for(task, given_too=True))
     needed = {position for position, statement in enumerate(program.statements) if statement in context}
     seconds = min(BRIEF_SECONDS, key.limits.cpu_seconds)
-    session = Session(key.launcher, program, schedule=SlicedSchedule(program, needed, set(), seconds))
+    session = Session(key.launcher, program, schedule=Schedule(program, needed, seconds=seconds))
     session.loader.run_to(max(program.places[test.test.cell][0] for test in key.tests if test.task == task))
     session.patient, session.cpu_seconds = False, seconds
     return session

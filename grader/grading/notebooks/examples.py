@@ -11,6 +11,7 @@ from grader.judge.remote import Observation
 from grader.limits import explain_stop
 from grader.protocol.calls import Extras
 from grader.results import Example
+from grader.source.names import called_name, names_within
 from grader.source.program import Program
 from grader.values.comparison import difference, show
 
@@ -95,14 +96,14 @@ def _learners_side(condition: Condition, verdict: CellVerdict) -> int:
     theirs = set(verdict.taken)
     for statement in verdict.test.statements:
         theirs |= statement.binds if statement.names.reads & theirs else set()
-    first, second = (theirs & _names(operand) for operand in condition.operands[:2])
+    first, second = (theirs & names_within(operand) for operand in condition.operands[:2])
     return int(bool(second) and not first)
 
 
 def _operands(verdict: CellVerdict) -> tuple[str, ...]:
     operands = verdict.condition.operands if verdict.condition else ()
     shown = ((operands[slot], value) for slot, value in verdict.values.items() if _is_telling(value))
-    return tuple(f"`{ast.unparse(node)}` is {show(value)}" for node, value in shown if _names(node))
+    return tuple(f"`{ast.unparse(node)}` is {show(value)}" for node, value in shown if names_within(node))
 
 
 def _is_telling(value: Any) -> bool:
@@ -118,9 +119,7 @@ def _last_call(verdict: CellVerdict) -> tuple[str, Observation] | None:
         node for node in verdict.test.nodes if isinstance(node, ast.Call) and node.lineno <= verdict.line
     ]
     name = seen.task.rpartition(".")[2]
-    named = [
-        call for call in calls if name == (getattr(call.func, "id", None) or getattr(call.func, "attr", ""))
-    ]
+    named = [call for call in calls if name == called_name(call)]
     return (ast.unparse(max(named, key=lambda call: call.lineno)), seen) if named else None
 
 
@@ -148,7 +147,3 @@ def _argument(value: Any) -> str:
 
 def _shortened(text: str) -> str:
     return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}…"
-
-
-def _names(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}

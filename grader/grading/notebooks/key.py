@@ -9,7 +9,6 @@ from grader.course.notebooks.data_files import written_names
 from grader.course.notebooks.exercise import NotebookExercise
 from grader.grading.notebooks.alignment import Landmarks
 from grader.grading.notebooks.examples import example_of
-from grader.grading.notebooks.slicing import Extent
 from grader.grading.notebooks.tested import TestedNotebook, TestRun
 from grader.grading.obstacles import BY_HAND
 from grader.judge.cells.compiling import CompiledTest
@@ -22,6 +21,7 @@ from grader.judge.remote import CannotCross
 from grader.results import Hold
 from grader.sandbox.host.launcher import Launcher
 from grader.source.reading import Submission, read_submission
+from grader.source.slicing import Extent
 
 HEADROOM = 10
 # Few and far apart, so that most machines give an exercise the same limit.

@@ -9,14 +9,11 @@ from grader.course.notebooks.assignment import Question
 from grader.diagnosis.examples import listing_of
 from grader.diagnosis.unwritten import in_text_cell, unreadable
 from grader.grading.notebooks.diagnosing import NotebookDiagnoser
-from grader.grading.notebooks.effects import is_meant_to_change
 from grader.grading.notebooks.examples import example_of
 from grader.grading.notebooks.key import NotebookKey
-from grader.grading.notebooks.slicing import Extent
 from grader.grading.notebooks.tested import CellScore, TestedNotebook, TestRun
 from grader.grading.notebooks.written import awaiting_marking, written_answer
 from grader.grading.statuses import held, unscored_status
-from grader.judge.cells.surroundings import free_reads
 from grader.limits import Stop, explain_stop
 from grader.results import (
     FailedCheck,
@@ -28,7 +25,9 @@ from grader.results import (
     TaskStatus,
 )
 from grader.source.compiled import Statement
+from grader.source.effects import is_meant_to_change
 from grader.source.reading import Submission
+from grader.source.slicing import Extent
 
 
 class NotebookGrading:
@@ -226,7 +225,7 @@ class NotebookGrading:
                 problem = f"{raised.kind}: {raised.message}".rstrip(":. ")
                 place = next(filter(None, reversed(places)), self.program.place_of(position))
                 found = f"Working out `{min(names)}` raised {problem}.", place
-            wanted = wanted - statement.binds | free_reads(statement)
+            wanted = wanted - statement.binds | statement.free_reads
         return found
 
 

@@ -11,9 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import psutil
 
 from grader.grading.losses import Losses
-from grader.grading.notebooks.effects import FILES, SAVES
 from grader.grading.notebooks.placing import NotebookProgram
-from grader.grading.notebooks.slicing import Extent, SlicedSchedule, Slicer, Wanted
 from grader.grading.obstacles import MORE_ROOM, Obstacle
 from grader.judge.budget import Budget
 from grader.judge.cells.compiling import CompiledTest
@@ -21,9 +19,12 @@ from grader.judge.cells.running import CellRunner, CellVerdict
 from grader.limits import Stop
 from grader.protocol.loading import Loaded
 from grader.results import Note
+from grader.sandbox.host.schedule import Schedule
 from grader.sandbox.host.session import Session
 from grader.source.compiled import Statement
+from grader.source.effects import FILES, SAVES
 from grader.source.reading import Submission
+from grader.source.slicing import Extent, Wanted
 
 if TYPE_CHECKING:
     from grader.grading.notebooks.key import NotebookKey
@@ -47,7 +48,7 @@ class TestRun:
 
     verdict: CellVerdict
     place: int
-    schedule: SlicedSchedule
+    schedule: Schedule
     loaded: Loaded
     public: Loaded | None  # as much of that as no hidden test can have had a part in
     seconds: float  # of the test, or of the statements before it if that is more
@@ -74,11 +75,11 @@ class TestedNotebook:
         self.before_call: Callable[[str, str, tuple[Any, ...]], None] = lambda key, called, arguments: None
         self.alignment = key.landmarks.align(submission)
         self.program = NotebookProgram(key.limited, submission, self.alignment, key.tests, not is_history)
-        self.slicer = Slicer(self.program)
+        self.slicer = self.program.slicer
         self.is_timed = False
         self.ran: set[int] = set()
         self.cut: dict[int, int] = {}  # statements that are not reached, and the one that raised above each
-        self._public: tuple[SlicedSchedule, Loaded, bool] | None = None
+        self._public: tuple[Schedule, Loaded, bool] | None = None
 
     def judge(
         self, tasks: Iterable[str], hidden: bool = True, seconds: float | None = None
@@ -108,7 +109,7 @@ class TestedNotebook:
         patient = {
             at for at in needed if is_patient and not self._may_be_endless([self.program.statements[at]])
         }
-        schedule = SlicedSchedule(self.program, needed, patient, seconds)
+        schedule = Schedule(self.program, needed, patient, seconds)
         runs: dict[CompiledTest, TestRun] = {}
         pending, done = deque(placed_tests), list[PlacedTest]()
         with (
@@ -218,9 +219,7 @@ class TestedNotebook:
                     found = dict.fromkeys(rest if is_own else (), position) | found
         return found
 
-    def _run_one(
-        self, placed: PlacedTest, runner: CellRunner, schedule: SlicedSchedule, started: float
-    ) -> TestRun:
+    def _run_one(self, placed: PlacedTest, runner: CellRunner, schedule: Schedule, started: float) -> TestRun:
         session, cell = runner.session, placed.test.test.cell
         loaded, arrived = session.loader.latest, self._clock(session)
         assert loaded

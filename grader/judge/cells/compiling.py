@@ -11,7 +11,6 @@ from types import CodeType
 from grader.course.notebooks.assignment import CellTest, Style
 from grader.judge.cells.conditions import Condition, Keeper, compare_types_by_value
 from grader.judge.cells.patching import redirect_replacements
-from grader.judge.cells.surroundings import free_reads
 from grader.source.compiled import Statement
 from grader.source.magics import magic_in
 from grader.source.statements import parse
@@ -79,7 +78,7 @@ class CompiledTest:
         """The names that it may take from outside."""
         reads, bound = set[str](), set[str]()
         for statement in self.statements:
-            reads |= free_reads(statement) - bound
+            reads |= statement.free_reads - bound
             if statement.only_declares or isinstance(statement.node, ast.Assign):
                 bound |= statement.binds
         if reads & {"globals", "locals", "vars", "dir"}:

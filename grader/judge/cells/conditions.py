@@ -4,6 +4,8 @@ import ast
 from dataclasses import dataclass, replace
 from typing import Any
 
+from grader.source.names import called_name
+
 KEEP = "__keep__"
 _WRAPPERS = ("bool", "all", "assert_true", "assertTrue", "ok_")
 _EQUALITY = ("equal", "close", "eq_")
@@ -44,7 +46,7 @@ class Keeper(ast.NodeTransformer):
         return node
 
     def visit_Expr(self, node: ast.Expr) -> ast.Expr:
-        if isinstance(node.value, ast.Call) and _called(node.value).startswith(("assert", "eq_", "ok_")):
+        if isinstance(node.value, ast.Call) and called_name(node.value).startswith(("assert", "eq_", "ok_")):
             node.value = self.condition(node.value)
         return node
 
@@ -61,7 +63,9 @@ class Keeper(ast.NodeTransformer):
         match node:
             case ast.BoolOp(ast.And(), parts):
                 node.values = [self.condition(part) for part in parts]
-            case ast.Call(_, [inner]) if _called(node) in _WRAPPERS and not isinstance(inner, ast.Starred):
+            case ast.Call(_, [inner]) if called_name(node) in _WRAPPERS and not isinstance(
+                inner, ast.Starred
+            ):
                 node.args = [self.condition(inner)]
             case ast.Call(ast.Attribute(inner, "all") as method, []):
                 method.value = self.condition(inner)
@@ -72,7 +76,7 @@ class Keeper(ast.NodeTransformer):
                 node.left, *node.comparators = self._keep(node, [left, *others], is_equality)
             case ast.Call(ast.Attribute(left, "equals") as method, [right]):
                 method.value, *node.args = self._keep(node, [left, right], True)
-            case ast.Call(_, arguments) if arguments and _is_assertion(name := _called(node).lower()):
+            case ast.Call(_, arguments) if arguments and _is_assertion(name := called_name(node).lower()):
                 is_equality = (
                     any(word in name for word in _EQUALITY) and "not" not in name and len(arguments) > 1
                 )
@@ -106,29 +110,26 @@ def compare_types_by_value(tree: ast.AST) -> None:
     """The class of a handle equals the class that it stands for, but is another object."""
     for node in (node for node in ast.walk(tree) if isinstance(node, ast.Compare)):
         if any(
-            isinstance(side, ast.Call) and _called(side) == "type" for side in (node.left, *node.comparators)
+            isinstance(side, ast.Call) and called_name(side) == "type"
+            for side in (node.left, *node.comparators)
         ):
             node.ops = [{ast.Is: ast.Eq, ast.IsNot: ast.NotEq}.get(type(op), type(op))() for op in node.ops]
 
 
 def _gap(node: ast.expr, is_size: bool = False) -> ast.BinOp | None:
     """The subtraction in `abs(a - b)`, `np.abs(a - b).max()` or `norm(a - b)`."""
-    if isinstance(node, ast.Call) and _called(node) in ("abs", "norm", "max", "sum", "mean"):
+    if isinstance(node, ast.Call) and called_name(node) in ("abs", "norm", "max", "sum", "mean"):
         inner = node.args[0] if node.args else getattr(node.func, "value", node.func)
-        return _gap(inner, is_size or _called(node) in ("abs", "norm"))
+        return _gap(inner, is_size or called_name(node) in ("abs", "norm"))
     return node if is_size and isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub) else None
 
 
 def _tolerance(call: ast.Call) -> tuple[float, float]:
-    if not any(word in _called(call).lower() for word in ("close", "almost", "approx")):
+    if not any(word in called_name(call).lower() for word in ("close", "almost", "approx")):
         return 0, 0
     numbers = ((each.arg, getattr(each.value, "value", None)) for each in call.keywords)
     given = {name: number for name, number in numbers if isinstance(number, int | float)}
     return given.get("rtol", given.get("rel_tol", 1e-5)), given.get("atol", given.get("abs_tol", 1e-8))
-
-
-def _called(call: ast.Call) -> str:
-    return str(getattr(call.func, "id", None) or getattr(call.func, "attr", ""))
 
 
 def _is_assertion(name: str) -> bool:

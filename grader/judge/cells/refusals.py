@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from grader.judge.cells.compiling import CompiledTest
 from grader.judge.cells.surroundings import Surroundings
+from grader.source.names import root_of
 
 _RUN_TEXT = {"eval", "exec", "compile", "get_ipython"}
 # They run text as code, unpickle, or start programs.
@@ -50,10 +51,4 @@ def _library_words(trees: Sequence[ast.AST]) -> set[str]:
     libraries = {each.asname or each.name.partition(".")[0] for node in imports for each in node.names}
     words = {word for node in imports for word in re.findall(r"\w+", ast.unparse(node))}
     attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
-    return words | {node.attr for node in attributes if _root(node) in libraries or node.attr in _SHARING}
-
-
-def _root(node: ast.AST) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""
+    return words | {node.attr for node in attributes if root_of(node) in libraries or node.attr in _SHARING}

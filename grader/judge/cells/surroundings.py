@@ -7,11 +7,11 @@ import ast
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from grader.course.notebooks.assignment import SourceNotebook
 from grader.source.compiled import Statement, compile_cell
+from grader.source.names import names_within
 
 
 class Supply(NamedTuple):
@@ -43,8 +43,9 @@ class Surroundings:
         while pending:
             if (name := pending.pop()) not in seen:
                 seen.add(name)
-                nodes = (node for supply in self.supplied.get(name, ()) for node in ast.walk(supply.node))
-                pending += [node.id for node in nodes if isinstance(node, ast.Name)]
+                pending += [
+                    each for supply in self.supplied.get(name, ()) for each in names_within(supply.node)
+                ]
         return seen
 
 
@@ -94,29 +95,6 @@ def surroundings_of(assignment: SourceNotebook) -> dict[int, Surroundings]:
     return found
 
 
-@lru_cache(maxsize=8_192)
-def free_reads(statement: Statement) -> frozenset[str]:
-    """Without those that a loop or a `with` block sets before it reads them."""
-    if not isinstance(statement.node, ast.For | ast.With):
-        return statement.names.reads
-    return statement.names.reads.intersection(_read_in([statement.node], set()))
-
-
-def _read_in(block: list[ast.stmt], bound: set[str]) -> Iterator[str]:
-    for node in block:
-        is_block = isinstance(node, ast.For | ast.With)
-        body = [*getattr(node, "body", ())] if is_block else []
-        parts = (
-            part for child in ast.iter_child_nodes(node) if child not in body for part in ast.walk(child)
-        )
-        names = [part for part in parts if isinstance(part, ast.Name)]
-        binds = is_block or isinstance(node, ast.Assign)
-        stored = {name.id for name in names if binds and isinstance(name.ctx, ast.Store)}
-        yield from (n.id for n in names if n.id not in bound and not (binds and isinstance(n.ctx, ast.Store)))
-        yield from _read_in(body, bound | stored)
-        bound |= set() if is_block else stored
-
-
 def imports_in(statement: Statement) -> Iterator[tuple[str, ast.stmt]]:
     """One for each name, so that a test pays only for what it uses."""
     for node in ast.walk(statement.node) if statement.imports and not statement.is_function else ():
@@ -158,6 +136,6 @@ def _only_for_tests(statements: list[Statement], given: set[Statement]) -> set[S
 def _read_first(cells: list[tuple[Statement, ...]]) -> set[str]:
     read, bound = set[str](), set[str]()
     for statement in (statement for cell in cells for statement in cell if not statement.is_function):
-        read |= free_reads(statement) - bound
+        read |= statement.free_reads - bound
         bound |= statement.binds
     return read

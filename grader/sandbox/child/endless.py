@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grader.source.names import names_within
 from grader.values.randomness import GeneratorWatch
 from grader.values.states import Unknowable, look_up, snapshot
 
@@ -109,13 +110,13 @@ def _is_plain(loop: ast.While) -> bool:
 
 def _loop(node: ast.While) -> Loop:
     flows = list(_flows(node))
-    deciding, before = _names(node.test), None
+    deciding, before = names_within(node.test), None
     while deciding != before:
         before = set(deciding)
         for targets, value in flows:
-            deciding |= _names(value) if targets is None or targets & deciding else _could_raise(value)
+            deciding |= names_within(value) if targets is None or targets & deciding else _could_raise(value)
     lines = range(node.lineno, (node.body[-1].end_lineno or 0) + 1)
-    tallies = set[str]().union(*((targets or set()) | _names(value) for targets, value in flows))
+    tallies = set[str]().union(*((targets or set()) | names_within(value) for targets, value in flows))
     is_empty = ast.unparse(node).split() in (["while", "True:", "pass"], ["while", "1:", "pass"])
     return Loop(lines, sorted(deciding), sorted(tallies - deciding), is_empty)
 
@@ -142,8 +143,4 @@ def _could_raise(node: ast.AST) -> set[str]:
     """An exception ends a loop too, so names decide unless they are only added, multiplied or written."""
     if isinstance(getattr(node, "op", node), _HARMLESS):
         return set[str]().union(*map(_could_raise, ast.iter_child_nodes(node)))
-    return set() if isinstance(node, ast.Name) else _names(node)
-
-
-def _names(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+    return set() if isinstance(node, ast.Name) else names_within(node)

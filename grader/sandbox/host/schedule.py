@@ -1,10 +1,6 @@
-"""Which top-level statements a learner process runs, and for how long.
+"""Which top-level statements a learner process runs, and for how long."""
 
-A lean schedule leaves out the experiments that no answer needs: drawing, training and trying out are where
-the time goes. A whole one runs the file from top to bottom, and waits longer for what the answers need.
-"""
-
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Mapping
 from functools import cached_property
 
 from grader.limits import LIBRARY_SECONDS, Stop
@@ -12,9 +8,9 @@ from grader.protocol.loading import Timed
 from grader.source.libraries import libraries_in, to_preload
 from grader.source.magics import FORGETTING
 from grader.source.program import Program
+from grader.source.slicing import Extent
 
 PATIENCE = 10  # in a whole reading, a statement that an answer needs gets this many times the limit
-BRIEF_LIBRARY_FACTOR = 3  # large libraries load parts of themselves on first use
 MAX_STOPPED = 3  # statements, after which only what the answers need is run
 MAX_STOPPED_IN_ALL = 12  # after which only definitions are
 
@@ -22,17 +18,16 @@ MAX_STOPPED_IN_ALL = 12  # after which only definitions are
 class Schedule:
     """Shared by all the processes of one reading, so that no statement meets a limit twice."""
 
-    def __init__(self, program: Program, wanted: Collection[str] | None = None, whole: bool = False) -> None:
-        """`wanted` are names that tests read at any place. Without it, they are the tasks as finished."""
-        self.program, self.wanted, self.is_whole = program, wanted, whole
-        dependencies, tasks = program.dependencies, program.exercise.task_names
-        self.end = dependencies.finished_at(tasks) if wanted is None else len(program.statements)
-        self.needed = dependencies.needed(tasks if wanted is None else wanted, self.end)
-        while max(self.needed, default=-1) > self.end:  # an answer is not finished until its helpers are
-            self.end = max(self.needed)
-            self.needed = dependencies.needed(tasks, self.end)
+    library_factor = 1  # a statement may spend this many times its limit in large libraries
+
+    def __init__(
+        self, program: Program, needed: set[int], patient: Container[int] = (), seconds: float | None = None
+    ) -> None:
+        """The `patient` statements get more time than the limit. `seconds` replaces the limit."""
+        self.program, self.needed, self.end = program, needed, len(program.statements)
+        self._patient, self._seconds = patient, seconds or program.limits.cpu_seconds
         self.commands = {at for at, s in enumerate(program.statements) if s.magic and s.magic.is_command}
-        self.experiments = set() if whole else self._experiments()
+        self.experiments = set(range(self.end)) - needed - self.commands  # which are left out
         self.stopped: dict[int, Stop] = {}
         self.given_up: dict[int, int] = {}  # a statement that was not tried, and the stopped one to blame
         self._lost: set[int] = set()
@@ -53,10 +48,10 @@ class Schedule:
 
     def seconds_for(self, position: int) -> tuple[float, float]:
         """In its own code, and in large libraries."""
-        seconds = self.program.limits.cpu_seconds
-        if self.is_whole and position in self.needed and len(self.stopped.keys() - {position}) < MAX_STOPPED:
+        seconds = self._seconds
+        if position in self._patient and len(self.stopped.keys() - {position}) < MAX_STOPPED:
             return PATIENCE * seconds, max(LIBRARY_SECONDS, PATIENCE * seconds)
-        return seconds, BRIEF_LIBRARY_FACTOR * seconds
+        return seconds, self.library_factor * seconds
 
     def give_up_on(self, position: int, stop: Stop, survived: bool) -> None:
         """Also leaves out the later experiments that call the same functions."""
@@ -75,6 +70,25 @@ class Schedule:
             if is_optional and is_due and (too_many or statement.names.reads & suspects):
                 self.given_up.setdefault(later, position)
 
+
+class TaskSchedule(Schedule):
+    """For an exercise whose tasks are names, and are tested as they stand when they are finished.
+
+    A lean one leaves out the experiments that no answer needs: drawing, training and trying out are where the
+    time goes. A whole one runs the file from top to bottom, and waits longer for what the answers need.
+    """
+
+    library_factor = 3  # they load parts of themselves on first use
+
+    def __init__(self, program: Program, whole: bool = False) -> None:
+        dependencies, tasks = program.dependencies, program.exercise.task_names
+        needed = dependencies.needed(tasks, end := dependencies.finished_at(tasks))
+        while max(needed, default=-1) > end:  # an answer is not finished until its helpers are
+            needed = dependencies.needed(tasks, end := max(needed))
+        super().__init__(program, needed, needed if whole else ())
+        self.end = end
+        self.experiments = set() if whole else self._experiments()
+
     def could_matter(self, names: Collection[str]) -> bool:
         """Whether a whole reading might change what these names do."""
         unfinished = self.experiments | (self.stopped.keys() & self.needed)
@@ -83,7 +97,10 @@ class Schedule:
         needed, statements = self.program.dependencies.needed(names), self.program.statements
         # A large library has settings of its own, which any use of it may change.
         has_settings = any(libraries_in(statements[position]) for position in needed)
-        return bool(unfinished & needed or has_settings and self.own_experiments())
+        if unfinished & needed or has_settings and self.own_experiments():
+            return True
+        own = set(self.own_experiments())
+        return bool(own and own & self.program.slicer.needed([(len(statements) - 1, names)], Extent.WARY))
 
     def changes_after(self, task: str, finished: Mapping[str, int]) -> list[int]:
         """The statements that run after a task is finished, and may change something that it uses."""
@@ -105,11 +122,11 @@ class Schedule:
             at for at in sorted(self.experiments) if not self.program.is_given(self.program.statements[at])
         ]
 
-    def whole(self) -> "Schedule | None":
+    def whole(self) -> "TaskSchedule | None":
         """None if it would do just what this one did."""
         if not (self.experiments or self.stopped.keys() & self.needed):
             return None
-        whole = Schedule(self.program, self.wanted, whole=True)
+        whole = TaskSchedule(self.program, whole=True)
         for position in sorted(self.stopped.keys() - self.needed):
             whole.give_up_on(position, self.stopped[position], survived=False)
         return whole

@@ -11,7 +11,7 @@ from grader.protocol.screening import Screen
 from grader.sandbox.host.launcher import Launcher
 from grader.sandbox.host.loader import Loader
 from grader.sandbox.host.process import Allowance, Process, Stopped
-from grader.sandbox.host.schedule import Schedule
+from grader.sandbox.host.schedule import Schedule, TaskSchedule
 from grader.source.program import Program
 
 MAX_NESTED_CALLS = 40
@@ -31,7 +31,7 @@ class Session:
     ) -> None:
         self.program = program
         self.limits = program.exercise.limits
-        self.loader = Loader(launcher, program, schedule or Schedule(program), stand_ins or {})
+        self.loader = Loader(launcher, program, schedule or TaskSchedule(program), stand_ins or {})
         self.answer = answer
         self.flooded = False
         self.patient = True  # gives a wall-clock stop a second chance

@@ -234,6 +234,7 @@ def test_what_cannot_be_run_here_is_held_only_if_it_matters(homework):
     assert hw.scores(("x = 1", "import no_such_library\nx = 1")) == [1]
     assert hw.scores(("x = 1", "import no_such_library\nx = 2")) == [0]
     assert hw.scores(("x = 1", "import no_such_library as it\nx = it.one")) == [None]
+    assert hw.hand_in([cell("%%capture out\nprint(1)"), cell("x = int(out.stdout)")]).score is None
 
 
 def test_a_handout_is_checked_by_its_visible_tests(homework, class_judge, tmp_path):

@@ -1,7 +1,7 @@
 """What instructors' tests do: each passes with the solution, and fails with a wrong answer."""
 
 import pytest
-from helpers.source_notebooks import answer, cell, graded, nbgrader_cell, question
+from helpers.source_notebooks import STACK, answer, cell, graded, nbgrader_cell, question
 
 from grader.results import TaskStatus
 
@@ -10,14 +10,6 @@ PYPLOT = "import matplotlib.pyplot as plt"
 DOUBLE = "def double(x):\n    return 2 * x"
 TOTAL = "def total(x):\n    return sum(x)"
 TABLE = "table = pd.DataFrame({'n': [1, 2]}, index=['a', 'b'])"
-STACK = """\
-class Stack:
-    def __init__(self):
-        self.items = []
-    def push(self, item):
-        self.items.append(item)
-    def __len__(self):
-        return len(self.items)"""
 USES_HELPER = "def half(x):\n    return x / 2\ndef quarter(x):\n    return half(half(x))"
 DELETES = """\
 kept = half

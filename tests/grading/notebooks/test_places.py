@@ -158,6 +158,16 @@ def test_editing_a_test_changes_nothing(homework):
         "class Model:\n    def x(self): ...\nx.append(1)",
         "import numpy as np\nw = np.zeros(2)\nhalf, _ = np.split(w, 2)\nhalf += 1\nx = [w[0]]",
         "with open('n.txt', 'w') as file:\n    print(1, file=file)\nx = [int(open('n.txt').read())]",
+        "import shutil\nopen('m', 'w').close()\nshutil.copy('m', 'n')\nx = [len(open('n').read()) + 1]",
+        "class Box: ...\nbox = Box()\nBox.items = [1]\nx = box.items",
+        "from functools import singledispatch\n@singledispatch\ndef f(v): ...\n"
+        "@f.register\ndef _(v: int):\n    return [1]\nx = f(0)",
+        "class Base: ...\nclass Derived(Base): ...\nx = [len(Base.__subclasses__())]",
+        "def note(seen=[]):\n    seen.append(0)\n    return len(seen) - 1\nprint(note())\nx = [note()]",
+        "match [0, 1]:\n    case [_, *x]: ...",
+        "import decimal as d\nfrom decimal import getcontext\ngetcontext().prec = 1\nx = [d.Decimal(7) / 5]",
+        "other = 0\nx = [int('other' in dir())]",
+        "import pandas as pd\nlow = 0\nx = list(pd.DataFrame({'a': [0, 1]}).query('a > @low').a)",
     ],
 )
 def test_whatever_changes_an_answer_is_run(homework, indirect):

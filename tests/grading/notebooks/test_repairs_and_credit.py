@@ -4,7 +4,7 @@ import json
 
 import msgspec
 import pytest
-from helpers.source_notebooks import NEWTON, answer, cell, graded, text
+from helpers.source_notebooks import NEWTON, STACK, answer, cell, graded, text
 
 from grader.course import load_course
 from grader.diagnosis.taught import forget, teach
@@ -17,14 +17,6 @@ def mean(values):
         total += value
     return total / len(values)"""
 OLDEST = "def by_age(people):\n    people.sort(key=lambda p: p[1], reverse=True)\n    return people"
-STACK = """\
-class Stack:
-    def __init__(self):
-        self.items = []
-    def push(self, item):
-        self.items.append(item)
-    def pop(self):
-        return self.items.pop()"""
 MEAN_TEST = graded(
     "t", "assert mean([1, 2, 6]) == 3", "assert mean([7]) == 7\nassert mean([2.5, 1.25]) == 1.875", points=4
 )

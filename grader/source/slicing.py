@@ -1,16 +1,17 @@
 """Which statements have to run, for tests that read names at places of their own."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from enum import Enum, auto
 from functools import cached_property
 
-from grader.grading.notebooks.effects import DRAWS, FILES, OPENS, RANDOM, Effects, has_word
-from grader.judge.cells.surroundings import free_reads
-from grader.sandbox.host.schedule import Schedule
 from grader.source.compiled import REFLECTION, Statement
-from grader.source.program import Program
+from grader.source.dependencies import Dependencies
+from grader.source.effects import DRAWS, FILES, OPENS, RANDOM, Effects, has_word
 
+# What they set holds for the whole process.
+_SETTINGS = ("seed", "manual_seed", "chdir", "setrecursionlimit", "getcontext", "setcontext", "setlocale")
 Wanted = tuple[int, Collection[str]]  # names that are read after the statement at this position
 
 
@@ -21,9 +22,9 @@ class Extent(Enum):
 
 
 class Slicer:
-    def __init__(self, program: Program) -> None:
-        self.program, self.statements = program, program.statements
-        self.effects = Effects(program)
+    def __init__(self, dependencies: Dependencies) -> None:
+        self.statements, self.effects = dependencies.statements, Effects(dependencies)
+        self._setting_up = [at for at, statement in enumerate(self.statements) if _sets_up(statement)]
         self.failed: set[int] = set()  # such a statement leaves its names as they were
 
     def needed(self, wanted: Iterable[Wanted], extent: Extent) -> set[int]:
@@ -33,7 +34,7 @@ class Slicer:
         end = max(read_at, default=-1)
         if extent is Extent.WHOLE:
             return set(range(end + 1))
-        kept = {at for at, s in enumerate(self.statements[: end + 1]) if _sets_up(s)}
+        kept = {at for at in self._setting_up if at <= end}
         # A function reads its names whenever it is called, so each pass may make more of them matter.
         while (more := self._pass(read_at, end, kept, extent is Extent.WARY)) != kept:
             kept = more
@@ -41,9 +42,11 @@ class Slicer:
 
     def _pass(self, read_at: dict[int, set[str]], end: int, kept: set[int], warily: bool) -> set[int]:
         known = [self.statements[position] for position in kept]
-        if any(statement.names.reads & REFLECTION for statement in known):
+        if any(statement.names.reads & REFLECTION or "dir()" in statement.source for statement in known):
             return set(range(end + 1))
         always = set[str]().union(*(self._reads(s) for s in known if _has_function(s)))
+        # So does an instance, with the attributes of its class.
+        always.update(*(s.binds for s in known if isinstance(s.node, ast.ClassDef)))
         # Until its cell ends, a figure is changed by statements that never name it.
         drawing = {s.cell for s in known if not s.only_declares and self.effects.uses(s, DRAWS)}
         # What a statement draws depends on the draws before it. At first, only its own cell's are made.
@@ -68,33 +71,21 @@ class Slicer:
         return kept
 
     def _reads(self, statement: Statement) -> frozenset[str]:
-        return free_reads(statement) | ({FILES} if has_word(statement, OPENS) else set())
+        return statement.free_reads | ({FILES} if has_word(statement, OPENS) else set())
 
     @cached_property
     def _is_seeded(self) -> bool:
         return any("seed" in name for statement in self.statements for name in statement.mentions)
 
 
-class SlicedSchedule(Schedule):
-    def __init__(self, program: Program, needed: set[int], patient: set[int], seconds: float | None) -> None:
-        """The `patient` statements get more time than the limit. `seconds` replaces the limit."""
-        super().__init__(program, wanted=(), whole=True)
-        self.needed, self._patient, self._seconds = needed, patient, seconds
-        self.experiments = set(range(len(program.statements))) - needed - self.commands
-
-    def seconds_for(self, position: int) -> tuple[float, float]:
-        seconds = self._seconds or self.program.limits.cpu_seconds
-        return super().seconds_for(position) if position in self._patient else (seconds, seconds)
-
-
 def _sets_up(statement: Statement) -> bool:
-    """It may supply any name or module, or it sets a seed."""
+    """It may supply any name or module, or it changes a setting."""
     if statement.is_function:
         return False
     writes = statement.magic is not None and statement.magic.body is not None
     enables = any("experimental" in module for module in statement.names.modules)
-    is_seed = not statement.binds and not statement.mentions.isdisjoint(("seed", "manual_seed", "chdir"))
-    return statement.is_dynamic or writes or enables or is_seed or {"sys", "path"} <= statement.mentions
+    sets = not statement.binds and not statement.mentions.isdisjoint(_SETTINGS)
+    return statement.is_dynamic or writes or enables or sets or {"sys", "path"} <= statement.mentions
 
 
 def _has_function(statement: Statement) -> bool:
@@ -102,4 +93,4 @@ def _has_function(statement: Statement) -> bool:
 
 
 def _surely_binds(statement: Statement) -> bool:
-    return type(statement.node).__name__ in ("Assign", "FunctionDef", "ClassDef")
+    return isinstance(statement.node, ast.Assign | ast.FunctionDef | ast.ClassDef)

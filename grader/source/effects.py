@@ -9,11 +9,12 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from grader.source.compiled import Statement
-from grader.source.program import Program
+from grader.source.dependencies import Dependencies
+from grader.source.names import called_name, root_of
 
 FILES = "<files>"  # stands for them among the names
 SAVES = re.compile(
-    r"to_(csv|json|excel|parquet|pickle|sql)|save\w*|write\w*|dump|extractall|ma?ke?dirs?|copy\w+"
+    r"to_(csv|json|excel|parquet|pickle|sql)|save\w*|write\w*|dump|extractall|ma?ke?dirs?|copy\w+|shutil"
 )
 OPENS = re.compile(r"(im)?read\w*|load\w*|open|genfromtxt|listdir|glob|exists|isfile|connect")
 DRAWS = re.compile(r"plt|pyplot|pylab|sns|\w*plot(s|_\w+)?|hist|scatter|figure|imshow")
@@ -29,6 +30,7 @@ _PURE = re.compile(
     r"|predict\w*|score|format|join|split|astype|tolist|unique|value_counts|groupby|agg|corr|sort_\w+|drop\w*"
     r"|merge|isn\w+|isin|cumsum|item|array|linspace|arange|zeros|ones|meshgrid|sqrt|exp|log|norm|zip|enumerate"
 )
+_TAKING_PART = ("decorator_list", "bases")
 _CANVAS = re.compile(r"plt|pyplot|sns|fig|ax(\d|s|es)?")
 _SETS = re.compile(r"\w*seed\w*|set\w*|use|rc|filterwarnings|append|insert|update|chdir|register\w*")
 _VIEWS = re.compile(
@@ -46,23 +48,22 @@ class _Invocation(NamedTuple):
 
 
 class _Facts(NamedTuple):
-    stores: set[str]
     calls: list[_Invocation]
     assignments: list[tuple[set[str], ast.expr]]
 
 
 class Effects:
-    def __init__(self, program: Program) -> None:
-        statements = program.statements
-        self._modules = {name for s in statements if s.imports for name in s.binds & s.names.declares}
+    def __init__(self, dependencies: Dependencies) -> None:
+        statements, self._modules = dependencies.statements, dependencies.modules
         self._definitions = defaultdict(list)
         for statement in (statement for statement in statements if statement.is_function):
             for name in statement.names.declares | statement.binds:  # methods too
                 self._definitions[name].append(statement)
-        self._reach = program.dependencies.reach
+        self._reach = dependencies.reach
         self._actions = [s for s in statements if not (s.is_function or s.only_declares)]
         self._variables = set[str]().union(*(s.binds for s in self._actions))
-        self._functions = self._definitions.keys() - self._variables
+        remembering = (name for each in statements if _has_mutable_default(each) for name in each.binds)
+        self._functions = self._definitions.keys() - self._variables - set(remembering)
         self._shared = self._aliases(self._actions)
         self._inside: dict[Statement, set[str]] = {}
         self._changes: dict[Statement, set[str]] = {}
@@ -85,7 +86,7 @@ class Effects:
             names = statement.binds.union(*(each.names.reads | each.names.changes for each in involved))
             objects = set(names - self._modules - self._functions - (vars(builtins).keys() - self._variables))
             calls = [call for each in involved for call in _facts(each).calls if not self._is_harmless(call)]
-            stores = set[str]().union(*(_facts(each).stores for each in involved))
+            stores = set[str]().union(*(each.names.stores for each in involved))
             if calls or stores:
                 settings = {call.root for call in calls if call.is_bare} & self._modules
                 acting[statement] = (
@@ -103,15 +104,21 @@ class Effects:
 
     def touched_by(self, statement: Statement) -> set[str]:
         if statement not in self._changes:
-            changed = set() if statement.is_function else _closure(self._changed(statement), self._shared)
+            own = self._registered_with(statement) if statement.is_function else self._changed(statement)
+            changed = _closure(own, self._shared)
             saves = not statement.is_function and self.uses(statement, SAVES)
             self._changes[statement] = changed | statement.binds | ({FILES} if saves else set())
         return self._changes[statement]
 
+    def _registered_with(self, definition: Statement) -> set[str]:
+        """What its decorators, such as `@shapes.register`, and its base classes may keep it in."""
+        roots = {root_of(each) for part in _TAKING_PART for each in getattr(definition.node, part, ())}
+        own = (each for root in roots for each in self._definitions.get(root, ()))
+        return roots.union(*(each.names.changes for each in own)) - self._modules - {""}
+
     def _changed(self, statement: Statement) -> set[str]:
-        facts = _facts(statement)
-        changed = set[str]().union(*map(self._changed_by_call, facts.calls))
-        return changed - {""} - self._functions | facts.stores
+        changed = set[str]().union(*map(self._changed_by_call, _facts(statement).calls))
+        return changed - {""} - self._functions | statement.names.stores
 
     def _changed_by_call(self, call: _Invocation) -> set[str]:
         involved, is_library = {call.root, *call.arguments.values()}, call.root in self._modules
@@ -158,7 +165,7 @@ class Effects:
         elif isinstance(value, ast.Attribute | ast.Subscript):
             parts = [value.value]
         elif isinstance(value, ast.Call):
-            name = _name(value)
+            name = called_name(value)
             if _VIEWS.fullmatch(name) or name in self._definitions:
                 receiver = [value.func] if isinstance(value.func, ast.Attribute) else []
                 parts = [*receiver, *(() if name == "fit" else (*value.args, *value.keywords))]
@@ -180,6 +187,11 @@ def is_meant_to_change(statement: Statement) -> bool:
     return any(call.is_bare and (call.is_in_place or _CHANGES.fullmatch(call.name)) for call in calls)
 
 
+def _has_mutable_default(statement: Statement) -> bool:
+    defaults = statement.node.args.defaults if isinstance(statement.node, ast.FunctionDef) else []
+    return any(isinstance(each, ast.List | ast.Dict | ast.Set) for each in defaults)
+
+
 def _closure(names: set[str], shared: dict[str, set[str]]) -> set[str]:
     found, pending = set(names), list(names)
     while pending:
@@ -196,20 +208,14 @@ def _local_names(definition: Statement) -> set[str]:
 
 @lru_cache(maxsize=4_096)
 def _facts(statement: Statement) -> _Facts:
-    facts, bare = _Facts(set(), [], []), set[ast.AST]()
+    facts, bare = _Facts([], []), set[ast.AST]()
     for node in ast.walk(statement.node):
         match node:
-            case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
-                facts.stores.add(_root(node))
-            case ast.AugAssign(target):
-                facts.stores.add(_root(target))
-            case ast.Global(names):
-                facts.stores.update(names)
             case ast.Expr(value):
                 bare.add(value)
             case ast.Assign(targets, value):
                 parts = (part for target in targets for part in getattr(target, "elts", [target]))
-                facts.assignments.append((set(map(_root, parts)) - {""}, value))
+                facts.assignments.append((set(map(root_of, parts)) - {""}, value))
             case (
                 ast.For(target, value)
                 | ast.comprehension(target, value)
@@ -217,20 +223,12 @@ def _facts(statement: Statement) -> _Facts:
                 | ast.withitem(value, ast.expr() as target)
                 | ast.AnnAssign(target, _, ast.expr() as value)
             ):
-                facts.assignments.append((set(map(_root, getattr(target, "elts", [target]))) - {""}, value))
+                facts.assignments.append((set(map(root_of, getattr(target, "elts", [target]))) - {""}, value))
             case ast.Call(_, positional, keywords):
-                arguments: dict[int | str | None, str] = dict(enumerate(map(_root, positional)))
-                arguments |= {each.arg: _root(each.value) for each in keywords}
+                arguments: dict[int | str | None, str] = dict(enumerate(map(root_of, positional)))
+                arguments |= {each.arg: root_of(each.value) for each in keywords}
                 in_place = not arguments.keys().isdisjoint(("inplace", "out", "copy"))
-                facts.calls.append(_Invocation(_root(node), _name(node), arguments, node in bare, in_place))
+                facts.calls.append(
+                    _Invocation(root_of(node), called_name(node), arguments, node in bare, in_place)
+                )
     return facts
-
-
-def _name(call: ast.Call) -> str:
-    return str(getattr(call.func, "id", None) or getattr(call.func, "attr", ""))
-
-
-def _root(node: ast.AST) -> str:
-    while isinstance(node, ast.Call | ast.Attribute | ast.Subscript | ast.Starred):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return node.id if isinstance(node, ast.Name) else ""
