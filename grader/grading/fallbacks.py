@@ -25,8 +25,9 @@ def sources_of(
         if position in schedule.experiments:
             continue
         changed = () if statement.is_function else dependencies.variables_changed_by(statement)
-        supplied = live & statement.binds.union(changed, variables if statement.names.starred else ())
-        if supplied or statement.names.starred:
+        is_open = statement.is_dynamic and not statement.is_function  # it may bind any name
+        supplied = live & statement.binds.union(changed, variables if is_open else ())
+        if supplied or is_open:
             found[position] = supplied
             # After the end, an answer is tried with the earlier value too.
             if isinstance(statement.node, ast.Assign) and position not in lost and position <= schedule.end:
@@ -52,8 +53,7 @@ def misses_behind(
             stack = _stack(miss, program)
             if all(map(program.is_given, stack)) or any(map(miss.is_met_by, opened)):
                 continue
-            # For an import of the student's own file, the statement in that file is what counts.
-            guard = next((each for each in stack if each.is_function or not each.only_declares), stack[-1])
+            guard = next((each for each in stack if not _only_loads(each)), stack[-1])
             names = supplied if guard is stack[0] else guard.binds | guard.names.changes
             # An import either supplied its name, as a second choice perhaps, or left it undefined.
             if names - _imported(guard) or names & undefined or (undefined and guard.names.starred):
@@ -77,6 +77,11 @@ def statement_in_any_file(place: Place, program: Program) -> Statement | None:
         return program.statement_at(place)
     statements = Outline.of(program.scripts[place.file]).statements
     return next((each for each in statements if each.line <= place.line <= each.last_line), None)
+
+
+def _only_loads(statement: Statement) -> bool:
+    """Then what counts is the statement in the student's other file."""
+    return isinstance(statement.node, ast.Import | ast.ImportFrom) or statement.magic is not None
 
 
 def _imported(statement: Statement) -> set[str]:

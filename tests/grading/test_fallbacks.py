@@ -2,6 +2,7 @@
 
 import pytest
 from helpers.answers import DFDX, RIGHT, before_return, statuses
+from helpers.commands import notebook
 from helpers.source_notebooks import answer, cell, exercise_of, graded, notebook_of, solved_cells
 
 from grader.source.reading import read_submission
@@ -121,6 +122,12 @@ def test_a_fallback_inside_the_answer_is_held(tasks):
 )
 def test_a_fallback_in_a_helper_file(tasks, helper, status):
     assert tasks("import utils", "utils.ONE", {"utils.py": helper.encode()})[0].status == status
+
+
+def test_a_fallback_in_a_file_that_is_run(grade_text):
+    helpers = {"utils.py": FALLBACKS["try"][0].encode()}
+    result = grade_text(notebook("%run utils.py", before_return("x *= ONE")), helpers=helpers)
+    assert statuses(result) == ["passed", "passed", "needs-review"]
 
 
 def test_a_setting_that_is_read_below_the_answer_is_held(grade_text):

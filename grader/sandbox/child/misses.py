@@ -84,7 +84,9 @@ class Misses:
         setattr(builtins, CAUGHT, lambda: self._caught(sys.exception(), sys._getframe(1)))
         for owner, names, miss in LOOKS:
             for name in names.split():
-                setattr(owner, name, self._watched(getattr(owner, name), miss))
+                watched = self._watched(getattr(owner, name), miss)
+                watched.__module__ = getattr(owner, "__module__", owner.__name__)  # where pickle looks for it
+                setattr(owner, name, watched)
         leave = self._watched(contextlib.suppress.__exit__, self._suppressed)
         contextlib.suppress.__exit__ = leave  # type: ignore[method-assign]
 
