@@ -59,6 +59,12 @@ RIGHT_ANSWERS = {
     "tqdm by keyword": "from tqdm import tqdm\n"
     + RIGHT.replace("range(num_iterations)", "tqdm(iterable=range(num_iterations))"),
     "%run with a comment": notebook("%%writefile mine.py\n" + RIGHT, "%run mine.py  # load it"),
+    "%run of a file that then fails": notebook(f"%%writefile mine.py\n{RIGHT}input()\n1 / 0", "%run mine.py"),
+    "a helper's docstring": notebook(
+        "%%writefile mine.py\n'a'\n'other'", "import mine\n" + before_return("x *= len(mine.__doc__)")
+    ),
+    "an awaited thread": "import asyncio\nONE = await asyncio.wait_for(asyncio.to_thread(abs, -1), 5)\n"
+    + before_return("x *= ONE"),
     "%%writefile --append": notebook(
         "%%writefile mine.py\n" + IMPORT,
         "%%writefile --append mine.py\n" + F + DFDX + DESCENT,

@@ -12,14 +12,14 @@ from typing import Any
 
 from grader.protocol.loading import Endless, Failure, Load, Loaded, Run, Started, Timed
 from grader.protocol.wire import Reply
+from grader.sandbox.child import shell
 from grader.sandbox.child.bindings import Bindings, Function, origin
 from grader.sandbox.child.clock import Clock, OutOfTime
 from grader.sandbox.child.endless import LoopWatch
 from grader.sandbox.child.environment import Output
 from grader.sandbox.child.misses import MISSES
-from grader.sandbox.child.own_files import OwnFiles
+from grader.sandbox.child.own_files import OwnFiles, statements_of
 from grader.sandbox.child.raised import describe
-from grader.sandbox.child.shell import get_ipython
 from grader.sandbox.child.stand_ins import put_in
 
 MAX_FAILURES = 2_000
@@ -51,10 +51,11 @@ class Namespace:
 
     def load(self, borrow: Callable[[str], Function]) -> Loaded:
         self._unwritten = self.filenames.write(self.request.files)
-        self.filenames.import_with(self._run_in_helper)
+        self.filenames.import_with(self._run_file)
+        shell.run_file = self._run_file
         self._stand_ins = {name: borrow(name) for name in self.request.stand_ins}
         if self.request.is_notebook:
-            get_ipython()
+            shell.get_ipython()
         if self.request.pickled:
             self.send(Started(-1))
             self._restore(self.request.pickled)
@@ -111,17 +112,18 @@ class Namespace:
 
                 run_to_end(awaited)
 
-    def _run_in_helper(self, code: CodeType, names: dict[str, Any], line: int) -> None:
-        try:
-            exec(code, names)
-        except BaseException as error:
-            if self._position is None:
-                raise  # imported by a call, whose outcome has to show it
-            raised = None if isinstance(error, OutOfTime) else describe(error, self.filenames)
-            self._fail(Failure(self._position, raised, (code.co_filename, line)))
-            if raised is None:
-                self._clock.restart()
-                self.send(Started(self._position))
+    def _run_file(self, path: str, names: dict[str, Any]) -> None:
+        for code, line in statements_of(path):
+            try:
+                exec(code, names)
+            except BaseException as error:
+                if self._position is None:
+                    raise  # imported by a call, whose outcome has to show it
+                raised = None if isinstance(error, OutOfTime) else describe(error, self.filenames)
+                self._fail(Failure(self._position, raised, (path, line)))
+                if raised is None:
+                    self._clock.restart()
+                    self.send(Started(self._position))
 
     def _never_ends(self, lent: tuple[int, ...]) -> None:
         """It is stopped just as its time limit would have stopped it."""

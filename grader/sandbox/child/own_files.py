@@ -7,7 +7,7 @@ import errno
 import linecache
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
@@ -44,17 +44,10 @@ class OwnFiles:
                     return str(error.strerror)
         return ""
 
-    def import_with(self, run: Callable[[CodeType, dict[str, Any], int], None]) -> None:
-        """Its modules run statement by statement too, so that asking for input loses no definition."""
-
+    def import_with(self, run_file: Callable[[str, dict[str, Any]], None]) -> None:
         class StatementLoader(SourceFileLoader):
             def exec_module(self, module: ModuleType) -> None:
-                source = self.get_data(self.path)
-                flags = compile(source, self.path, "exec", dont_inherit=True).co_flags & POSTPONED
-                for node in ast.parse(source).body:
-                    with telling_what_is_caught(node) if b"except" in source else nullcontext():
-                        code = compile(ast.Module([node], []), self.path, "exec", flags, dont_inherit=True)
-                    run(code, vars(module), node.lineno)
+                run_file(self.path, vars(module))
 
         def finder_for(folder: str) -> FileFinder:
             if os.path.abspath(folder) + os.sep not in self:
@@ -64,3 +57,15 @@ class OwnFiles:
         sys.path_hooks.insert(0, finder_for)
         sys.path.insert(0, os.getcwd())
         sys.path_importer_cache.pop(os.getcwd(), None)
+
+
+def statements_of(path: str) -> Iterator[tuple[CodeType, int]]:
+    """With their lines. They run one by one, so that asking for input loses no definition."""
+    source = Path(path).read_bytes()
+    flags = compile(source, path, "exec", dont_inherit=True).co_flags & POSTPONED
+    for at, node in enumerate(ast.parse(source).body):
+        if at and isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            continue  # alone, it would be taken for the docstring
+        with telling_what_is_caught(node) if b"except" in source else nullcontext():
+            code = compile(ast.Module([node], []), path, "exec", flags, dont_inherit=True)
+        yield code, node.lineno

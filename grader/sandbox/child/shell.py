@@ -1,14 +1,19 @@
 """IPython's own shell, for magics and `display`. It has no screen, and starts no other program."""
 
+import os
 import sys
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NoReturn
+
+run_file: Callable[[str, dict[str, Any]], None] | None = None  # set when a submission is loaded
 
 
 @cache
 def get_ipython() -> Any:
     from IPython.core.interactiveshell import InteractiveShell
     from IPython.core.profiledir import ProfileDir
+    from IPython.utils.syspathcontext import prepended_to_syspath
     from traitlets.config import Config
 
     class Shell(InteractiveShell):
@@ -28,8 +33,14 @@ def get_ipython() -> Any:
         def getoutput(self, *arguments: Any, **keywords: Any) -> NoReturn:
             raise PermissionError("shell commands are not run during grading")
 
+        def safe_execfile(self, fname: str, *where: Any, **options: Any) -> None:
+            """For `%run`, which keeps what a file has defined even if it then fails."""
+            assert run_file
+            with prepended_to_syspath(os.path.dirname(path := os.path.abspath(fname))):
+                run_file(path, where[0])
+
         def showtraceback(self, *arguments: Any, **keywords: Any) -> None:
-            """`%run` would print an error and go on. It has to be noted."""
+            """A magic would print an error and go on. It has to be noted."""
             if error := sys.exception():
                 raise error
 

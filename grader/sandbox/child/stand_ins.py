@@ -1,14 +1,12 @@
 """Puts a correct function in the place of a learner's wrong one, for follow-through credit."""
 
 import inspect
-from collections.abc import Callable
 from contextlib import suppress
 from types import FunctionType
 from typing import Any
 
 from grader.protocol.recorded import by_position
-
-Function = Callable[..., Any]
+from grader.sandbox.child.bindings import Function
 
 
 def put_in(
