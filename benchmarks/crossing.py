@@ -13,7 +13,7 @@ import psutil
 
 from grader.course import load_course
 from grader.judge.budget import Budget
-from grader.judge.remote import CannotCross, Remote
+from grader.judge.remote import Remote
 from grader.sandbox.host.confinement import confinement_for_class
 from grader.sandbox.host.launcher import Launcher
 from grader.sandbox.host.schedule import Schedule
@@ -21,6 +21,7 @@ from grader.sandbox.host.session import Session
 from grader.source.program import Program
 from grader.source.reading import read_submission
 from grader.values.comparison import difference
+from grader.values.packing import CannotCross
 
 ROWS, CALLS = 1_000_000, 10_000
 SUBMISSION = f"""

@@ -88,7 +88,7 @@ class _Fixtures:
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         """Shows the solution's own exception, so that `--pdb` stops in the solution."""
         from grader.judge.case_run import SolutionRaised
-        from grader.judge.remote import outcome_of
+        from grader.judge.observations import outcome_of
 
         try:
             return (yield)

@@ -9,8 +9,9 @@ from grader.descent import narration
 from grader.descent.drawing import make_figure
 from grader.descent.positions import Path, Point, Run, is_near, learner_path, reference_path
 from grader.figures import EVALUATIONS, Figure
-from grader.judge.case_run import Observation, Subject
 from grader.judge.fingerprints import PROBING, Fingerprints
+from grader.judge.observations import Observation
+from grader.judge.remote import Subject
 from grader.limits import Limits
 from grader.protocol.calls import Outcome
 from grader.protocol.recorded import Recorded

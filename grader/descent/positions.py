@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from grader.judge.case_run import Observation
+from grader.judge.observations import Observation
 from grader.judge.shorter_runs import MOST_ROUNDS, ShorterRuns, with_count
 from grader.protocol.calls import Outcome
 from grader.protocol.recorded import as_point

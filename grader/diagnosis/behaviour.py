@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.judge.case_run import Observation
 from grader.judge.fingerprints import behaviour_of
+from grader.judge.observations import Observation
 from grader.protocol.calls import Extras
 from grader.values.handles import is_handle
 from grader.values.packing import as_array

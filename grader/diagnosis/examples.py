@@ -3,8 +3,8 @@
 from grader.descent.feedback import correct_run
 from grader.figures import Figure
 from grader.judge.answer_key import AnswerKey
-from grader.judge.case_run import Observation
 from grader.judge.fingerprints import PROBING, Fingerprints
+from grader.judge.observations import Observation
 from grader.judge.suite import Verdict
 from grader.limits import Limits, explain_stop
 from grader.protocol.calls import Query

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from grader.course.private import load_mistakes
 from grader.diagnosis import universal
 from grader.judge.answer_key import AnswerKey
-from grader.judge.case_run import Observation, Subject
 from grader.judge.fingerprints import PROBING, Behaviour, Fingerprints, Known, behaviour_of, observations
+from grader.judge.observations import Observation
+from grader.judge.remote import Subject
 from grader.judge.scoring import COSTLY
 from grader.judge.suite import Verdict
 from grader.judge.trusted import Trusted

@@ -9,8 +9,9 @@ from grader.diagnosis.behaviour import digest, plain
 from grader.diagnosis.drafts import Draft
 from grader.diagnosis.trials import GENEROUS, Probe, Test, Tested
 from grader.judge.answer_key import AnswerKey
-from grader.judge.case_run import Observation, Reference
+from grader.judge.case_run import Reference
 from grader.judge.fingerprints import PROBING, Known
+from grader.judge.observations import Observation
 from grader.judge.suite import Case, Suite
 from grader.protocol.calls import Outcome
 from grader.sandbox.host.session import Session

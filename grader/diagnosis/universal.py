@@ -2,7 +2,8 @@
 
 import math
 
-from grader.judge.case_run import CHANGED_ARGUMENT, Observation
+from grader.judge.case_run import CHANGED_ARGUMENT
+from grader.judge.observations import Observation
 from grader.judge.suite import Verdict
 from grader.mistakes import MISCONCEPTION, SLIP
 from grader.protocol.calls import Query

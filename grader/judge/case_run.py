@@ -15,7 +15,8 @@ from grader.course.private import load_solution
 from grader.errors import GraderFault
 from grader.judge.budget import Budget
 from grader.judge.lending import is_plain
-from grader.judge.remote import CallFailed, Observation, Remote, Subject, outcome_of, with_extras
+from grader.judge.observations import CallFailed, Observation, outcome_of, with_extras
+from grader.judge.remote import Remote, Subject
 from grader.judge.trusted import Trusted
 from grader.protocol.calls import Extras, Outcome
 from grader.protocol.recorded import Recorded
@@ -24,8 +25,6 @@ from grader.values.comparison import ABSOLUTE, RELATIVE, Mismatch, difference
 from grader.values.kinds import kind_of
 from grader.values.packing import pack, unpack
 from grader.values.sharing import digest
-
-__all__ = ["CHANGED_ARGUMENT", "CallFailed", "CaseRun", "Observation", "Reference", "Subject"]
 
 FROM_SOLUTION: Any = object()
 CHANGED_ARGUMENT = "changed an argument that belongs to its caller"

@@ -21,7 +21,9 @@ from grader.course.model import FINGERPRINTS, digest
 from grader.course.private import load_mistakes, load_solution
 from grader.errors import GraderFault
 from grader.judge.budget import Budget
-from grader.judge.case_run import WITHHELD, Observation, Reference, Subject
+from grader.judge.case_run import WITHHELD, Reference
+from grader.judge.observations import Observation
+from grader.judge.remote import Subject
 from grader.judge.shorter_runs import ShorterRuns, shorter_runs
 from grader.judge.suite import Suite, Verdict
 from grader.judge.trusted import SolutionReference, Trusted

@@ -5,25 +5,22 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from typing import Any, NoReturn, Protocol
 
 from grader.errors import GraderFault
 from grader.judge.budget import Budget
 from grader.judge.cpu_limit import cpu_limit
-from grader.judge.lending import Lender, is_plain
+from grader.judge.lending import Lender
+from grader.judge.observations import CallFailed, Observation, glimpse, label_of, with_extras
 from grader.limits import LIBRARY_SECONDS, OUTPUT_CAP, Limits, Stop
-from grader.protocol.calls import Ask, Call, Extras, Outcome, Parcel
+from grader.protocol.calls import Ask, Call, Outcome, Parcel
 from grader.protocol.link import Stale, grad_mode
 from grader.sandbox.child.raised import describe
 from grader.values import handles, randomness
-from grader.values.comparison import ABSOLUTE, RELATIVE, show
 from grader.values.handles import Ticket
-from grader.values.packing import CannotCross, Opaque, Packed, Packer, pack, unpack
+from grader.values.packing import CannotCross, Opaque, pack, unpack
 from grader.values.sharing import WATCHED_BYTES
 from grader.values.states import Snapshot, Unknowable, snapshot
-
-__all__ = ["CallFailed", "CannotCross", "Observation", "Remote", "Stale", "Subject", "outcome_of"]
 
 REQUESTS_FACTOR = 5  # one test may make this many times `Limits.calls` requests
 SECONDS_FACTOR = 10  # and take this many times `Limits.cpu_seconds`, on top of `LIBRARY_SECONDS`
@@ -50,41 +47,6 @@ class Subject(Protocol):
     def call(self, call: Call, call_back: Callable[[Ask], Outcome] | None = None) -> Outcome: ...
 
 
-@dataclass
-class Observation:
-    key: str  # the same in every run of the same suite
-    task: str  # or else what was called, such as `model.predict`
-    arguments: tuple[Any, ...]
-    outcome: Outcome
-    reference: Outcome | None  # the solution's, where it was asked for
-    value: Any
-    expected: tuple[Any, ...] = ()  # one value, or none
-    rel: float = RELATIVE
-    abs: float = ABSOLUTE
-    is_call: bool = True  # or else a variable or an attribute that was read
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether the call can be made again without its test."""
-        return self.is_call and self.task.isidentifier() and is_plain(self.arguments)
-
-
-class CallFailed(BaseException):
-    """The learner's code was stopped, or raised where no test may catch it. Not an `Exception`."""
-
-    def __init__(self, outcome: Outcome) -> None:
-        self.outcome = outcome
-
-
-def outcome_of(error: BaseException) -> Outcome | None:
-    """If the learner's code raised it, or was stopped."""
-    return error.outcome if isinstance(error, CallFailed) else vars(error).get("__outcome__")
-
-
-def with_extras(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> tuple[Any, ...]:
-    return (*arguments, Extras(keywords)) if keywords else arguments
-
-
 class Remote:
     def __init__(self, subject: Subject, name: str = "", observes_reading: bool = False) -> None:
         self.subject, self.name, self._observes_reading = subject, name, observes_reading
@@ -95,9 +57,7 @@ class Remote:
         # Asked before each call, with its key, what is called and the arguments.
         self.find_reference: Callable[[str, str, tuple[Any, ...]], Outcome | None] = lambda *call: None
         self._link: _End | None = None
-        self._generators: randomness.GeneratorWatch | None = (
-            None  # from the start of a test to its first request
-        )
+        self._generators: randomness.GeneratorWatch | None  # from the start of a test to its first request
         self._begin(Budget(subject.limits.calls), frozenset(), seed=False)
 
     def get(self, name: str) -> Any:
@@ -223,7 +183,7 @@ class Remote:
         self._count(link)
         self.requests += operation not in ("get", "names", "generators", "nothing", "changes")
         seen = Observation(
-            "", _label(operation, operands), (), Outcome(), None, None, is_call=operation == "call"
+            "", label_of(operation, operands), (), Outcome(), None, None, is_call=operation == "call"
         )
         if is_call := operation == "call" and not self._callbacks:
             seen.key, seen.arguments = self.next_key(), with_extras(operands[1:], keywords)
@@ -257,7 +217,7 @@ class Remote:
                 seen.key or self.next_key(),
                 Opaque(handles.describe(value)) if ticket else value,
             )
-            outcome.value = _Glimpse().of(value)
+            outcome.value = glimpse(value)
             self.observe(seen)
         return value
 
@@ -381,27 +341,6 @@ class _End(Lender):
 
     def allows(self, use: str) -> bool:
         return self.remote.allows(use)
-
-
-class _Glimpse(Packer):
-    """A small value as it was when it arrived, for a diagnosis to look at."""
-
-    def of(self, value: Any) -> Packed:
-        self.bytes, self.items, self.containers = 200_000, 20_000, 500
-        try:
-            return self.pack(value)
-        except CannotCross:
-            return Opaque("a large value")
-
-
-def _label(operation: str, operands: tuple[Any, ...]) -> str:
-    ticket = handles.ticket_of(operands[0]) if operands else None
-    if ticket is None:
-        return str(operands[0]) if operands else operation
-    own = ticket.label[-100:] or type(operands[0]).__name__
-    if operation in ("getattr", "__getitem__"):
-        return f"{own}.{operands[1]}" if operation == "getattr" else f"{own}[{show(operands[1])[:40]}]"
-    return own if operation == "call" else f"{operation.strip('_')}({own})"
 
 
 def _source(value: Any) -> str:

@@ -6,7 +6,8 @@ from random import Random
 
 from grader.course import Task
 from grader.judge.budget import Budget
-from grader.judge.case_run import Reference, Subject
+from grader.judge.case_run import Reference
+from grader.judge.remote import Subject
 from grader.judge.suite import Case, Check, Suite, Verdict
 from grader.limits import Stop
 from grader.protocol.calls import Outcome

@@ -12,9 +12,11 @@ import pytest
 from grader.course import Exercise
 from grader.errors import GraderFault
 from grader.judge.budget import Budget
-from grader.judge.case_run import CallFailed, CaseRun, Observation, Reference, Subject, Unchecked
+from grader.judge.case_run import CaseRun, Reference, Unchecked
 from grader.judge.embedding import pytest_for
 from grader.judge.formulas import NotAFormula, evaluates_text, only_formulas
+from grader.judge.observations import CallFailed, Observation
+from grader.judge.remote import Subject
 from grader.limits import Stop
 from grader.values.comparison import Mismatch
 from grader.values.packing import CannotCross

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import re
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
@@ -213,7 +214,17 @@ def _show(value: Any, depth: int) -> str:
         return f"{{{_joined(shown, len(value))}}}"
     if isinstance(entries, int) and entries.bit_length() > 600:
         return f"<a whole number of {entries.bit_length():,} bits>"
-    return repr(entries[:200] if isinstance(entries, str | bytes) else entries)[:200]
+    if isinstance(value, set | frozenset) and value:  # the order of a set differs between runs
+        shown = sorted(_show(item, depth + 1) for item in value) if depth < 3 else []
+        return f"{{{_joined(shown[:MAX_SHOWN_ITEMS], len(value))}}}"
+    if isinstance(entries, str | bytes):
+        return repr(entries[:200])[:200]
+    return without_addresses(repr(entries))[:200]
+
+
+def without_addresses(text: str) -> str:
+    """They differ between runs."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
 
 
 def _items(items: Any, depth: int) -> str:

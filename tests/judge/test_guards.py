@@ -7,7 +7,7 @@ import pytest
 from helpers.remotes import BUDGET
 
 from grader.judge.budget import Budget
-from grader.judge.remote import CallFailed
+from grader.judge.observations import CallFailed
 from grader.limits import Limits, Stop
 
 SECRET = "zebra-4417"

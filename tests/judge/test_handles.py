@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 from helpers.remotes import BUDGET
 
-from grader.judge.remote import CallFailed, CannotCross, Stale, outcome_of
+from grader.judge.observations import CallFailed, outcome_of
 from grader.limits import Stop
+from grader.protocol.link import Stale
+from grader.values.packing import CannotCross
 
 SUBMISSION = """
 import collections, concurrent.futures, dataclasses, enum, functools, random, sys, warnings

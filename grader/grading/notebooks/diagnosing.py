@@ -25,7 +25,7 @@ from grader.judge.budget import Budget
 from grader.judge.cells.compiling import CompiledTest
 from grader.judge.cells.running import CellRunner, CellVerdict
 from grader.judge.lending import is_plain
-from grader.judge.remote import Observation
+from grader.judge.observations import Observation
 from grader.judge.scoring import COSTLY
 from grader.limits import Stop
 from grader.protocol.calls import Outcome
@@ -37,6 +37,7 @@ from grader.sandbox.host.session import Session
 from grader.source.compiled import Statement
 from grader.source.reading import Submission, read_submission
 from grader.source.slicing import Extent
+from grader.values.comparison import without_addresses
 from grader.values.handles import is_handle
 from grader.values.packing import Opaque, unpack
 
@@ -270,7 +271,8 @@ def _ending(verdict: CellVerdict) -> tuple[object, ...]:
     """Where a test failed, and on what."""
     kind = verdict.raised.kind if verdict.raised else ""
     values = (plain(value) for value in verdict.values.values() if not is_handle(value))
-    return verdict.test.test.cell, verdict.line, verdict.stop and "stopped", kind, verdict.shown, *values
+    shown = without_addresses(verdict.shown)
+    return verdict.test.test.cell, verdict.line, verdict.stop and "stopped", kind, shown, *values
 
 
 def _public_digest(verdict: CellVerdict) -> str:

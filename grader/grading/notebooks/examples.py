@@ -2,18 +2,19 @@
 
 import ast
 from contextlib import suppress
+from operator import attrgetter
 from types import FunctionType
 from typing import Any
 
 from grader.judge.cells.conditions import Condition
 from grader.judge.cells.running import CellVerdict, WrongOutput
-from grader.judge.remote import Observation
+from grader.judge.observations import Observation
 from grader.limits import explain_stop
 from grader.protocol.calls import Extras
 from grader.results import Example
 from grader.source.names import called_name, names_within
 from grader.source.program import Program
-from grader.values.comparison import difference, show
+from grader.values.comparison import difference, show, without_addresses
 
 MAX_TEXT = 300
 MAX_CALL = 160
@@ -27,16 +28,17 @@ def example_of(verdict: CellVerdict, program: Program) -> Example:
         written = " ".join(statement.source.split())
     call, returned, expected = verdict.condition.text if verdict.condition else written, None, None
     last = verdict.observations[-1] if verdict.observations else None
-    given: tuple[str, ...] = ()
+    node, given = _last_call(verdict), tuple[str, ...]()
+    made = ast.unparse(node) if node else ""
     if error is None:
         problem = f"The test gave {verdict.points:g} of its {test.test.points:g} points."
     elif verdict.stop:
         problem = f"It {explain_stop(verdict.stop, program.limits)}."
-        call = (_last_call(verdict) or [call])[0]
+        call = made or call
     elif verdict.is_learners_error and raised:
         problem = f"It raised {raised.kind}: {raised.message}".rstrip(":. ") + "."
-        call = (_last_call(verdict) or [call])[0]
-    elif compared := _compared(verdict):
+        call = made or call
+    elif compared := _compared(verdict, made):
         call, problem, returned, expected = compared
     elif isinstance(error, WrongOutput):
         returned, expected = (_shortened(text.strip()) or "nothing" for text in (error.shown, error.expected))
@@ -48,12 +50,12 @@ def example_of(verdict: CellVerdict, program: Program) -> Example:
         kind = raised.kind if raised else "an error"
         problem = f"The test raised {kind}: {raised.message if raised else ''}".rstrip(":. ") + "."
         given = _operands(verdict)
-    given = tuple(dict.fromkeys(given or _about_call(verdict, call)))
+    given = tuple(dict.fromkeys(given or (_about_call(node, last, call) if node and last else ())))
     frames = raised.frames if raised and verdict.is_learners_error else ()
     return Example(
         title=test.test.title or test.task,
         call=_shortened(call),
-        problem=" ".join(filter(None, [problem, _message(verdict)])),
+        problem=without_addresses(" ".join(filter(None, [problem, _message(verdict)]))),
         given=given,
         returned=returned,
         expected=expected,
@@ -73,7 +75,7 @@ def _message(verdict: CellVerdict) -> str:
     return ""
 
 
-def _compared(verdict: CellVerdict) -> tuple[str, str, str, str] | None:
+def _compared(verdict: CellVerdict, last_call: str) -> tuple[str, str, str, str] | None:
     condition, values = verdict.condition, verdict.values
     if not (condition and condition.is_equality and len(values) == 2):
         return None
@@ -82,12 +84,9 @@ def _compared(verdict: CellVerdict) -> tuple[str, str, str, str] | None:
     with suppress(Exception):  # the values may be of any kind
         tolerances = condition.tolerance, (0, 0)
         if problem := next(filter(None, (difference(got, expected, *each) for each in tolerances)), None):
-            operand = condition.operands[own]
-            last = _last_call(verdict)
-            problem = (
-                problem if last and last[0] == ast.unparse(operand) else problem.replace("returned", "is", 1)
-            )
-            return ast.unparse(operand), f"It {problem}.", show(got), show(expected)
+            operand = ast.unparse(condition.operands[own])
+            problem = problem if operand == last_call else problem.replace("returned", "is", 1)
+            return operand, f"It {problem}.", show(got), show(expected)
     return None
 
 
@@ -110,31 +109,25 @@ def _is_telling(value: Any) -> bool:
     return not isinstance(value, type) and type(value).__name__ != "bool"
 
 
-def _last_call(verdict: CellVerdict) -> tuple[str, Observation] | None:
+def _last_call(verdict: CellVerdict) -> ast.Call | None:
     """The last call of the learner's code, as the test has it."""
-    if not verdict.observations:
-        return None
-    seen = verdict.observations[-1]
-    calls = [
-        node for node in verdict.test.nodes if isinstance(node, ast.Call) and node.lineno <= verdict.line
-    ]
-    name = seen.task.rpartition(".")[2]
-    named = [call for call in calls if name == called_name(call)]
-    return (ast.unparse(max(named, key=lambda call: call.lineno)), seen) if named else None
+    name = verdict.observations[-1].task.rpartition(".")[2] if verdict.observations else None
+    calls = (node for node in verdict.test.nodes if isinstance(node, ast.Call) and called_name(node) == name)
+    return max(
+        (call for call in calls if call.lineno <= verdict.line), key=attrgetter("lineno"), default=None
+    )
 
 
-def _about_call(verdict: CellVerdict, shown: str) -> tuple[str, ...]:
+def _about_call(node: ast.Call, seen: Observation, shown: str) -> tuple[str, ...]:
     """What the test's own words do not show of it: its result, or the values of its arguments."""
-    if not (last := _last_call(verdict)):
-        return ()
-    call, seen = last
+    call = ast.unparse(node)
     parts = []
     for argument in seen.arguments:
         if type(argument) is Extras:
             parts += [f"{name}={_argument(value)}" for name, value in argument.keywords.items()]
         else:
             parts.append(_argument(argument))
-    spelt = f"{call.partition('(')[0]}({', '.join(parts)})"
+    spelt = f"{ast.unparse(node.func)}({', '.join(parts)})"
     spelt = spelt if len(spelt) < MAX_CALL and "lambda" not in spelt else call
     if call != shown and seen.outcome.returned:
         return (f"`{_shortened(spelt)}` returned {_shortened(show(seen.value))}",)
@@ -146,4 +139,5 @@ def _argument(value: Any) -> str:
 
 
 def _shortened(text: str) -> str:
+    text = without_addresses(text)
     return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}…"

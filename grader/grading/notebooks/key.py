@@ -17,11 +17,11 @@ from grader.judge.cells.outputs import is_literal, plainly
 from grader.judge.cells.refusals import refusal
 from grader.judge.cells.running import Expectation, WrongOutput
 from grader.judge.cells.surroundings import surroundings_of
-from grader.judge.remote import CannotCross
 from grader.results import Hold
 from grader.sandbox.host.launcher import Launcher
 from grader.source.reading import Submission, read_submission
 from grader.source.slicing import Extent
+from grader.values.packing import CannotCross
 
 HEADROOM = 10
 # Few and far apart, so that most machines give an exercise the same limit.

@@ -103,7 +103,8 @@ class NotebookGrading:
             if misplaced := in_text_cell(result, name, self.program):
                 return misplaced
         if self._is_unattempted(score.failures[0], own):
-            return replace(result, status=TaskStatus.UNATTEMPTED, message="This has not been answered yet.")
+            message = "This has not been answered yet."
+            return replace(result, status=TaskStatus.UNATTEMPTED, message=message, failed_checks=())
         answer = self._answer(public or score.failures[0])
         if answer:
             result = replace(result, listing=listing_of(answer, self.program))

@@ -15,7 +15,6 @@ import numpy as np
 from grader.course.notebooks.assignment import Style
 from grader.errors import GraderFault
 from grader.judge.budget import Budget
-from grader.judge.case_run import Observation
 from grader.judge.cells.compiling import FILENAME, CompiledTest, TestStep
 from grader.judge.cells.conditions import KEEP, Condition, Kept
 from grader.judge.cells.folder import TestFolder
@@ -24,7 +23,8 @@ from grader.judge.cells.outputs import is_literal, same_output
 from grader.judge.cells.patching import LEARNERS, learners, patching
 from grader.judge.cells.scope import Scope
 from grader.judge.cells.surroundings import Surroundings
-from grader.judge.remote import CallFailed, Remote, outcome_of
+from grader.judge.observations import CallFailed, Observation, outcome_of
+from grader.judge.remote import Remote
 from grader.limits import Stop
 from grader.protocol.calls import Raised
 from grader.protocol.loading import Loaded

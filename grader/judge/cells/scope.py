@@ -11,9 +11,10 @@ from typing import Any
 
 from grader.judge.cells.compiling import FILENAME, CompiledTest
 from grader.judge.cells.surroundings import Surroundings, imported_by, imports_in
-from grader.judge.remote import CannotCross, Remote
+from grader.judge.remote import Remote
 from grader.source.program import Program
 from grader.values.handles import is_handle
+from grader.values.packing import CannotCross
 
 # They tell about the process that they are in, so a test gets the learner's.
 LEARNERS_MODULES = ("matplotlib.pyplot", "pylab", "inspect")

@@ -57,6 +57,16 @@ def test_a_tolerance_names_the_entry_that_is_outside_it(homework):
     assert task.example.given[0].startswith("`halves(3)` returned")
 
 
+def test_a_method_s_call_is_shown_the_same_on_every_run(homework):
+    solution = (
+        "class Model:\n    def fit(self, words, rng):\n        self.size = len(words)\n        return self"
+    )
+    test = "words = set('cab')\nmodel = Model().fit(words, np.random.default_rng(1))\nassert model.size == 3"
+    hw = homework([cell("import numpy as np"), answer("a", solution), graded("t", test)])
+    [task] = hw.grade(("len(words)", "0")).tasks
+    assert task.example.given[0].startswith("`Model().fit({'a', 'b', 'c'}, Generator(PCG64))` returned")
+
+
 def test_a_crash_is_shown_at_its_line(homework):
     hw = homework(
         [answer("a", f"{DOUBLE}\nfour = double(2)"), graded("f", "double(1);"), graded("v", "assert four")]
@@ -99,7 +109,7 @@ def test_a_syntax_error_and_a_misspelt_name_are_named(homework):
 @pytest.mark.parametrize(
     "source",
     [
-        [answer("a", DOUBLE), graded("t", "assert double(1) == 2")],
+        [answer("a", DOUBLE), graded("t", "assert double(1) == 2", "assert double(2) == 4")],
         question("q1", "x = 3 # SOLUTION", "x == 3"),
     ],
 )
@@ -107,6 +117,7 @@ def test_the_blank_handout_is_unattempted(homework, source):
     hw = homework(source)
     result = hw.hand_in(hw.exercise.starter_file()[1].decode())
     assert (result.status, result.score) == (SubmissionStatus.UNATTEMPTED, 0)
+    assert not result.tasks[0].failed_checks
 
 
 def test_nothing_of_a_hidden_test_is_told(homework):
