@@ -41,6 +41,8 @@ def conduct(seen: Observation) -> object:
 
 def plain(value: Any) -> object:
     """The same for values that differ only in their last digits, or in the kind of sequence."""
+    if type(value) in (float, int, str):  # first, since a table has thousands
+        return _rounded(value)
     if is_handle(value):
         return type(value).__name__
     if isinstance(value, Extras):
@@ -54,6 +56,10 @@ def plain(value: Any) -> object:
         return tuple(
             sorted(repr(plain(item)) for item in (value.items() if isinstance(value, dict) else value))
         )
+    return _rounded(value)
+
+
+def _rounded(value: Any) -> object:
     if isinstance(value, float) or type(value) is int and abs(value) < 10**DIGITS:
         return f"{0 if abs(value) < NOISE else value:.{DIGITS}g}"
     return value if isinstance(value, str | bytes | int | None) else type(value).__name__

@@ -47,6 +47,8 @@ def leaves(value: Any) -> Iterator[Any]:
 
 
 def _gap(got: Any, expected: Any, rel: float, tolerance: float) -> float:
+    if type(got) is type(expected) and (type(got) is str or type(got) in (int, float) and got == expected):
+        return bool(got != expected)  # as for most cells of a table
     if not (isinstance(got, int | float) and isinstance(expected, int | float)):
         return difference(got, expected, rel, tolerance) is not None
     if max(abs(got), abs(expected)) > sys.float_info.max:

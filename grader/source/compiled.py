@@ -36,6 +36,11 @@ class Statement:
             return marshal.dumps(_code(self.node, self.cell, self.code.co_flags & POSTPONED))
 
     @cached_property
+    def shape(self) -> str:
+        """The same for statements that differ only in layout and comments."""
+        return ast.dump(self.node)
+
+    @cached_property
     def mentions(self) -> frozenset[str]:
         """Every global name it binds or reads, in nested functions too. Attribute names come along."""
         return frozenset(_names(self.code))

@@ -26,8 +26,16 @@ class Slicer:
         self.statements, self.effects = dependencies.statements, Effects(dependencies)
         self._setting_up = [at for at, statement in enumerate(self.statements) if _sets_up(statement)]
         self.failed: set[int] = set()  # such a statement leaves its names as they were
+        self._slices: dict[object, set[int]] = {}
 
     def needed(self, wanted: Iterable[Wanted], extent: Extent) -> set[int]:
+        # Test after test reads the same names at the same place.
+        key = frozenset((position, frozenset(names)) for position, names in wanted), extent, len(self.failed)
+        if key not in self._slices:
+            self._slices[key] = self._slice(key[0], extent)
+        return set(self._slices[key])
+
+    def _slice(self, wanted: Iterable[Wanted], extent: Extent) -> set[int]:
         read_at = defaultdict[int, set[str]](set)
         for position, names in wanted:
             read_at[position].update(names)

@@ -3,6 +3,7 @@
 import ast
 import pickle
 from functools import lru_cache, partial
+from itertools import compress
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -60,7 +61,7 @@ class Model(NamedTuple):
     probes: list[Probe]
     values: list[Any]  # from each call that its tests make, and each variable that they read
     call_backs: int = 0  # of a test's own functions, at most, in one call
-    statements: frozenset[str] = frozenset()  # all that the task depends on, dumped
+    statements: frozenset[str] = frozenset()  # all that the task depends on, by their shapes
 
 
 class NotebookDiagnoser:
@@ -71,7 +72,7 @@ class NotebookDiagnoser:
     def explain(self, result: TaskResult, public: TestRun | None) -> TaskResult:
         """Nothing that the process says from here on is shown: it sees hidden calls, and borrowed code."""
         task, key = result.name, self.key
-        read = sorted({name for test in key.tests if test.task == task for name in test.reads})
+        read = sorted(key.read_by(task))
         if any(map(self.program.syntax_error_in, read)) and "SyntaxError" in result.message:
             return with_syntax_repaired(result, read, self.program, partial(self._passes, task))
         failures = [run.verdict for run in self.scores[task].failures]
@@ -84,15 +85,14 @@ class NotebookDiagnoser:
         found.unshown, found.may_earn = _endings(failures), key.exercise.has_solutions
         with _session(self.tested, task) as session, found.whatever_happens(session):
             seen = _observe(session, model.probes, found.answer.patch({}))
-            wrong = [call for call in seen if _is_wrong(call)]
+            probes = {probe: _is_wrong(call) for probe, call in zip(model.probes, seen, strict=True)}
+            wrong = list(compress(seen, probes.values()))
             self._name(task, found, seen, wrong, public)
-            is_telling = _is_telling(model, [test for test in key.tests if test.task == task])
+            is_telling = _is_telling(model, key.tests_of[task])
             stops = [call.outcome.stop for call in seen] or [verdict.stop for verdict in failures]
             if is_quick and is_telling and not any(stop in COSTLY for stop in stops):
-                probes = {probe: _is_wrong(call) for probe, call in zip(model.probes, seen, strict=True)}
-                if repair := found.search(
-                    session, self._bench(task, session, probes, failures[0], model.call_backs)
-                ):
+                harness = self._harness(task, session, probes, failures[0], model.call_backs)
+                if repair := found.search(session, harness):
                     self.repairs[task] = repair
         return found.told_in(result)
 
@@ -105,7 +105,7 @@ class NotebookDiagnoser:
             statement: text for statement, text in repaired if statement in context and statement not in own
         }
         # The solution's own lines are not at fault, even if an edit there makes up for an earlier one.
-        differing = [s for s in self.tested.statements_for(task) if ast.dump(s.node) not in model.statements]
+        differing = [s for s in self.tested.statements_for(task) if s.shape not in model.statements]
         if own and differing and not settled and set(differing).isdisjoint(own):
             own = differing[::-1]
         return Answer(self.program, own, model.lenders, settled, context)
@@ -121,7 +121,7 @@ class NotebookDiagnoser:
         failures = [run.verdict for run in self.scores[task].failures]
         signature = Signature(_public_digest(public.verdict) if public else "")
         if found.may_earn:
-            cases = digest(test.test.source for test in self.key.tests if test.task == task)
+            cases = digest(test.test.source for test in self.key.tests_of[task])
             signature = Signature(
                 signature.public, cases, digest([*map(_ending, failures), *map(conduct, wrong)])
             )
@@ -138,7 +138,7 @@ class NotebookDiagnoser:
         repaired = TestedNotebook(self.key, submission, self.tested.is_history)
         return repaired.judge([task], seconds=min(BRIEF_SECONDS, self.key.limits.cpu_seconds))[task].passed
 
-    def _bench(
+    def _harness(
         self, task: str, session: Session, probes: dict[Probe, bool], failure: CellVerdict, call_backs: int
     ) -> Harness:
         key, test = self.key, failure.test
@@ -176,7 +176,7 @@ def _statements(
     order = [test.task for test in tested.key.tests]
     earlier = (name for name in done if order.index(name) < order.index(task))
     theirs = {statement for name in earlier for statement in tested.statements_for(name)}
-    read = {name for test in tested.key.tests if test.task == task for name in test.reads}
+    read = tested.key.read_by(task)
     own = [s for s in tested.statements_for(task) if s not in theirs or s.is_function and s.binds & read]
     return tested.statements_for(task, given_too=True), sorted(own, key=lambda s: s.binds.isdisjoint(read))
 
@@ -187,7 +187,7 @@ def _session(tested: TestedNotebook, task: str) -> Session:
     needed = {position for position, statement in enumerate(program.statements) if statement in context}
     seconds = min(BRIEF_SECONDS, key.limits.cpu_seconds)
     session = Session(key.launcher, program, schedule=Schedule(program, needed, seconds=seconds))
-    session.loader.run_to(max(program.places[test.test.cell][0] for test in key.tests if test.task == task))
+    session.loader.run_to(max(program.places[test.test.cell][0] for test in key.tests_of[task]))
     session.patient, session.cpu_seconds = False, seconds
     return session
 
@@ -196,8 +196,7 @@ def _session(tested: TestedNotebook, task: str) -> Session:
 def _model(key: NotebookKey, task: str) -> Model:
     tested = TestedNotebook(key, read_submission(*key.exercise.solution_file()))
     _, own = _statements(tested, task, key.automatic)
-    tests = [test for test in key.tests if test.task == task]
-    read = {name for test in tests for name in test.reads}
+    tests, read = key.tests_of[task], key.read_by(task)
     functions = {n for s in own if s.is_function and not isinstance(s.node, ast.ClassDef) for n in s.binds}
     variables = {
         name for s in own if not s.is_function and not s.imports for name in s.binds | s.names.changes
@@ -229,7 +228,7 @@ def _model(key: NotebookKey, task: str) -> Model:
         sorted(probes, key=lambda p: p.right.lines),
         values,
         call_backs,
-        frozenset(ast.dump(statement.node) for statement in tested.statements_for(task)),
+        frozenset(statement.shape for statement in tested.statements_for(task)),
     )
 
 

@@ -41,6 +41,7 @@ class NotebookKey:
         self.questions = {question.name: question for question in self.assignment.questions}
         written = ((q.name, test) for q in self.assignment.questions for test in q.tests)
         self.tests = sorted((CompiledTest(*each) for each in written), key=lambda test: test.test.cell)
+        self.tests_of = {name: [each for each in self.tests if each.task == name] for name in self.questions}
         self.visible = {
             test: CompiledTest(test.task, test.test, hidden=False) if test.test.has_hidden_part else test
             for test in self.tests
@@ -74,6 +75,9 @@ class NotebookKey:
         return [
             name for name, question in self.questions.items() if question.tests and name not in self.by_hand
         ]
+
+    def read_by(self, task: str) -> set[str]:
+        return {name for test in self.tests_of[task] for name in test.reads}
 
     def tested(self, submission: Submission) -> TestedNotebook:
         return TestedNotebook(self, submission)

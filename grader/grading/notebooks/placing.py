@@ -3,7 +3,7 @@
 import ast
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import lru_cache
+from operator import attrgetter
 
 from grader.course.notebooks.exercise import NotebookExercise
 from grader.grading.notebooks.alignment import Alignment, Sighting
@@ -14,6 +14,7 @@ from grader.source.program import Program
 from grader.source.reading import Submission
 
 MAX_PLACES = 12
+_shape = attrgetter("shape")
 
 
 class NotebookProgram(Program):
@@ -175,11 +176,6 @@ class NotebookProgram(Program):
             return ()
         generators = f"__import__('numpy').random.seed({seed}); __import__('random').seed({seed})"
         return compile_cell(cell, f"{variable} = {seed}" if variable else generators).statements
-
-
-@lru_cache(maxsize=8_192)
-def _shape(statement: Statement) -> str:
-    return ast.dump(statement.node)
 
 
 def _declares(statement: Statement) -> bool:

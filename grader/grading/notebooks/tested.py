@@ -146,7 +146,7 @@ class TestedNotebook:
 
     def statements_for(self, task: str, given_too: bool = False) -> list[Statement]:
         """Those that the task's tests depend on."""
-        tests = (test for test in self.key.tests if test.task == task)
+        tests = self.key.tests_of[task]
         found = {each for test in tests for each in self.statements(test, self._places(test)[0])}
         return [
             s for s in self.program.statements if s in found and (given_too or not self.program.is_given(s))
