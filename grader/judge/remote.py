@@ -124,6 +124,7 @@ class Remote:
         has_moved_on = link.is_new or link.process.requests != link.last_request
         self.requests += has_moved_on or self.budget.patch is not None
         if link.is_new or link.generators.changes():
+            randomness.seed()
             link.generators = randomness.GeneratorWatch()
             link.operate("generators")
         elif has_moved_on:

@@ -17,6 +17,7 @@ MAX_MAGIC_LINES = 100  # in one statement: IPython reads the whole text again fo
 
 _WRAPS_A_CELL = re.compile(rf"%%({'|'.join(WRAPPERS)})\b")
 _AUTOMAGIC = re.compile(r"(pip|conda|run|cd|ls|pylab|matplotlib) +[\w./'\"-]")
+_MATPLOTLIB = re.compile(r"(?m)^%matplotlib (\w+) *$")
 _COLAB_EXPORT = re.compile(
     rf"^(# Commented out IPython magic.*\n)(# {_WRAPS_A_CELL.pattern}.*\n(?:#.*\n?)*)", re.MULTILINE
 )
@@ -46,8 +47,10 @@ def _transformer() -> Any:
     return TransformerManager()  # type: ignore[no-untyped-call]
 
 
-def uncommented(source: str) -> str:
-    """Colab exports a timed cell as comments."""
+def prepared(source: str) -> str:
+    """Colab exports a timed cell as comments. The commonest magic is not worth loading IPython for."""
+    if '"""' not in source and "'''" not in source:
+        source = _MATPLOTLIB.sub(r"get_ipython().run_line_magic('matplotlib', '\1')", source)
     return _COLAB_EXPORT.sub(lambda cell: cell[1] + re.sub(r"(?m)^# ?", "", cell[2]), source)
 
 

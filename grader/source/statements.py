@@ -44,7 +44,7 @@ class Parsed:
 
 
 def parse(source: str) -> Parsed:
-    lines = magics.uncommented(source).split("\n")
+    lines = magics.prepared(source).split("\n")
     whole = _try(lines, 0)
     parsed = Parsed(lines, whole, []) if isinstance(whole, list) else _recover(magics.cell_as_python(lines))
     parsed.nodes[:] = [inner for node in parsed.nodes for inner in _unwrapped(node)]

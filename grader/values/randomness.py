@@ -71,9 +71,9 @@ class GeneratorWatch:
     def __init__(self) -> None:
         self._seen = _look()
 
-    def forget(self) -> None:
-        """From now on, all of them count as changed."""
-        self._seen = {name: bool(seen) for name, seen in self._seen.items()}
+    def since_seeding(self) -> None:
+        """From now on, all count as changed that are not as `seed` leaves them."""
+        self._seen = {name: _as_seeded.get(name) or bool(seen) for name, seen in self._seen.items()}
 
     def changes(self) -> State:
         """The states that differ from when the watch began."""

@@ -31,6 +31,9 @@ def preload(libraries: Iterable[str]) -> None:
                 module.legend()
                 module.tight_layout()
                 module.close("all")
+            elif library == "pandas":
+                table = module.read_csv(io.StringIO("a,b\nx,1.5\ny,2"))
+                table[table.b > 0].sort_values("b").groupby("a").b.sum()
     set_up_environment()
     randomness.seed_new_generators()
     _rehearse()

@@ -147,7 +147,7 @@ class Server(Link):
             case "source":
                 return inspect.getsource(target)
             case "generators":
-                self.generators.forget()
+                self.generators.since_seeding()
             case "nothing" | "changes":
                 pass
             case _:
