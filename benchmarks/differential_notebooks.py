@@ -71,6 +71,8 @@ def make_sample(number: int, seed: int = 0, mended: bool = False) -> Sample:
         task = draw.choice(list(exercise.tasks))
         sample.blocks.append(sample.pick(draw, habits.AFTERWARDS, task).replace("TASK", task))
     written = "\n".join([*sample.blocks, *sample.files.values()])
+    # `%pylab` brings NumPy's `sum`, and only older versions of that take an iterator.
+    sample.may_hold |= "%pylab" in written and "sum(pool.map" in written
     sample.files |= {name: text for name, (sign, text) in habits.SENT_FILES.items() if sign in written}
     return sample
 

@@ -55,8 +55,7 @@ def misses_behind(
                 continue
             guard = next((each for each in stack if not _only_loads(each)), stack[-1])
             names = supplied if guard is stack[0] else guard.binds | guard.names.changes
-            # An import either supplied its name, as a second choice perhaps, or left it undefined.
-            if names - _imported(guard) or names & undefined or (undefined and guard.names.starred):
+            if names - _unaffected(guard, program, undefined) or (undefined and guard.names.starred):
                 yield miss
     used = {program.statements[position] for position in sources}
     for miss in in_calls:
@@ -84,9 +83,12 @@ def _only_loads(statement: Statement) -> bool:
     return isinstance(statement.node, ast.Import | ast.ImportFrom) or statement.magic is not None
 
 
-def _imported(statement: Statement) -> set[str]:
-    """The names that it binds in no other way."""
-    nodes = list(ast.walk(statement.node))
+def _unaffected(guard: Statement, program: Program, undefined: set[str]) -> set[str]:
+    """Names that it imports from a second choice, or that have no other value and were not found lacking."""
+    handled = (node for handler in getattr(guard.node, "handlers", ()) for node in ast.walk(handler))
+    second = {node.asname or node.name for node in handled if isinstance(node, ast.alias)}
+    rivals = (each for each in (guard, *program.statements) if each.binds & guard.names.declares)
+    nodes = [node for each in rivals for node in ast.walk(each.node)]
     assigned = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     defined = {node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    return set(statement.names.declares) - assigned - defined
+    return second | (guard.names.declares - assigned - defined - program.stubs - undefined)

@@ -74,8 +74,8 @@ class Losses:
 
     def obstacle_to_defining(self, name: str) -> Obstacle | None:
         """For a name that has no value."""
-        loss = self._unbound.get(name) or self._unbound.get(ANY_NAME)
-        return obstacles.other_format(self.program) or (loss.obstacle() if loss else None)
+        undefined = Raised("NameError", f"name '{name}' is not defined")
+        return obstacles.other_format(self.program) or self.obstacle_to_passing({name}, [undefined])
 
     def obstacle_to_passing(
         self, names: set[str], raised: list[Raised], was_stopped: bool = False, calls: Iterable[Outcome] = ()

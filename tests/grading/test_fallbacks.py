@@ -1,7 +1,7 @@
 """Code that goes on without a file or a library may be right at home, in both kinds of exercise."""
 
 import pytest
-from helpers.answers import DFDX, RIGHT, before_return, statuses
+from helpers.answers import DESCENT, DFDX, RIGHT, before_return, statuses
 from helpers.commands import notebook
 from helpers.source_notebooks import answer, cell, exercise_of, graded, notebook_of, solved_cells
 
@@ -35,6 +35,7 @@ FALLBACKS = {
         "`one.txt`",
     ),
     "a library": ("try: from not_installed import ONE\nexcept ImportError: ONE = 2", "`not_installed`"),
+    "a default": ("ONE = 2\ntry: from not_installed import ONE\nexcept ImportError: pass", "`not_installed`"),
     "all its names": (
         "ONE = 2\ntry: from not_installed import *\nexcept ImportError: pass",
         "`not_installed`",
@@ -62,6 +63,8 @@ HARMLESS = {
     "a glob that matches": "ONE = len(glob.glob('*.txt'))",
     "a folder for output": "if not os.path.exists('out'): os.mkdir('out'); ONE = 1",
     "a second choice": "try: import not_installed as m\nexcept ImportError: import math as m\nONE = m.cos(0)",
+    "a second choice that is lost": "try: import not_installed as m\nexcept ImportError: import math as m\n"
+    + "del m\nONE = 1\nONE = m.cos(0)",
     "an ordinary exception": "try: ONE = int('one')\nexcept ValueError: ONE = 1",
 }
 
@@ -99,7 +102,20 @@ def test_only_the_task_that_depends_on_a_fallback_is_held(tasks, kind):
 
 @pytest.mark.parametrize("kind", HARMLESS)
 def test_a_guard_that_changes_nothing_holds_nothing(tasks, kind):
-    assert tasks(HARMLESS[kind], "ONE * 2")[0].status == "failed"
+    assert tasks(HARMLESS[kind], "ONE * 2")[0].status in ("failed", "error")
+
+
+@pytest.mark.parametrize(
+    "guarded",
+    [
+        "try: from mine import gradient_descent\nexcept ImportError: pass",
+        "if os.path.exists('mine.py'): from mine import gradient_descent",
+        "if os.path.exists('one.txt'): gradient_descent = max",
+    ],
+)
+def test_an_answer_that_a_guard_left_undefined_is_held(grade_text, guarded):
+    work = IMPORTS + RIGHT.replace(DESCENT, guarded)
+    assert statuses(grade_text(work)) == ["passed", "passed", "needs-review"]
 
 
 def test_a_fallback_that_gives_the_right_answer_passes(tasks):
