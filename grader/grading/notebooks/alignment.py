@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from grader.course.notebooks.assignment import SourceCell, SourceNotebook
 from grader.course.notebooks.exercise import cell_id
@@ -106,6 +107,7 @@ def essentials(text: str) -> set[str]:
     return set(map(_essential, text.split("\n"))) - {""}
 
 
+@lru_cache(maxsize=8_192)  # a class shares most of its lines
 def _essential(line: str) -> str:
     """What is left of a line after it has been reformatted, or exported as a comment."""
     bare = _LAYOUT.sub("", line)
@@ -125,9 +127,9 @@ def _is_apart(sighting: Sighting, line: int, sign: str, cell: SourceCell) -> boo
 
 def _best_chain(sightings: list[Sighting]) -> list[Sighting]:
     """The weightiest selection that is in the same order in the handout and in the submission."""
-    best: dict[int, tuple[float, list[Sighting]]] = {-1: (0, [])}  # by the cell that it ends with
+    weights, chains = {-1: 0.0}, {-1: list[Sighting]()}  # the best that ends with each cell
     for sighting in sorted(sightings, key=lambda each: (each.start, each.index)):
-        weight, chain = max((best[at] for at in best if at < sighting.index), key=lambda pair: pair[0])
-        if weight + sighting.weight >= best.get(sighting.index, (0,))[0]:
-            best[sighting.index] = weight + sighting.weight, [*chain, sighting]
-    return max(best.values(), key=lambda pair: pair[0])[1]
+        last = max(filter(sighting.index.__gt__, weights), key=weights.__getitem__)
+        if (weight := weights[last] + sighting.weight) >= weights.get(sighting.index, 0):
+            weights[sighting.index], chains[sighting.index] = weight, [*chains[last], sighting]
+    return chains[max(weights, key=weights.__getitem__)]

@@ -36,7 +36,7 @@ from grader.results import TaskResult
 from grader.sandbox.host.schedule import Schedule
 from grader.sandbox.host.session import Session
 from grader.source.compiled import Statement
-from grader.source.reading import Submission, read_submission
+from grader.source.reading import Submission
 from grader.source.slicing import Extent
 from grader.values.comparison import without_addresses
 from grader.values.handles import is_handle
@@ -194,7 +194,7 @@ def _session(tested: TestedNotebook, task: str) -> Session:
 
 @lru_cache(maxsize=512)
 def _model(key: NotebookKey, task: str) -> Model:
-    tested = TestedNotebook(key, read_submission(*key.exercise.solution_file()))
+    tested = key.tested(key.solution)
     _, own = _statements(tested, task, key.automatic)
     tests, read = key.tests_of[task], key.read_by(task)
     functions = {n for s in own if s.is_function and not isinstance(s.node, ast.ClassDef) for n in s.binds}

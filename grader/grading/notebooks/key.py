@@ -1,6 +1,7 @@
 """What is worked out once for an exercise: its tests, and how its own solution fares with them here."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from msgspec.structs import replace as with_fields
 
@@ -70,6 +71,10 @@ class NotebookKey:
     def close(self) -> None:
         self.folder.close()
 
+    @cached_property
+    def solution(self) -> Submission:
+        return read_submission(*self.exercise.solution_file())
+
     @property
     def automatic(self) -> list[str]:
         return [
@@ -89,7 +94,7 @@ class NotebookKey:
         self.limited = replace(self.exercise, limits=self.limits, tasks=())
 
     def _try_solution(self) -> None:
-        tested = TestedNotebook(self, read_submission(*self.exercise.solution_file()))
+        tested = self.tested(self.solution)
         tested.is_timed = True
         tests = [test for test in self.tests if test.task not in self.by_hand]
         runs = tested.run(tests, Extent.LEAN)
