@@ -14,6 +14,7 @@ from grader.values.packing import as_array
 
 DIGITS = 6  # fewer than reordered arithmetic agrees on
 NOISE = 1e-12
+MAX_LISTED = 100_000  # entries of an array
 
 
 class Signature(NamedTuple):
@@ -49,7 +50,8 @@ def plain(value: Any) -> object:
         return plain(value.keywords)
     if isinstance(entries := as_array(value), np.ndarray | np.generic):
         labels = getattr(value, "axes", None)
-        value = [*labels, entries.tolist()] if labels else entries.tolist()
+        listed = entries.tolist() if entries.size <= MAX_LISTED else _hashed(entries)
+        value = [*labels, listed] if labels else listed
     if isinstance(value, list | tuple):
         return tuple(map(plain, value))
     if isinstance(value, dict | set | frozenset):
@@ -57,6 +59,13 @@ def plain(value: Any) -> object:
             sorted(repr(plain(item)) for item in (value.items() if isinstance(value, dict) else value))
         )
     return _rounded(value)
+
+
+def _hashed(entries: Any) -> str:
+    if entries.dtype.hasobject:
+        return digest(entries.ravel().tolist())
+    rounded = entries.astype(np.float32) if entries.dtype.kind == "f" else entries
+    return hashlib.sha256(rounded.tobytes()).hexdigest()
 
 
 def _rounded(value: Any) -> object:

@@ -13,6 +13,7 @@ from grader.values.packing import unpack
 
 # In rising order of how much is still wrong.
 WRONG_VALUES, WRONG_SHAPE, NOTHING, ENDLESS, BROKEN = 0.6, 0.7, 0.85, 0.9, 1.0
+MAX_LEAVES = 100_000  # of a larger array, a sample is enough to steer by
 
 
 def distance(outcome: Outcome, right: Outcome, rel: float, abs: float) -> float:
@@ -38,7 +39,8 @@ def distance(outcome: Outcome, right: Outcome, rel: float, abs: float) -> float:
 
 def leaves(value: Any) -> Iterator[Any]:
     if hasattr(value, "__array__"):
-        yield from np.asarray(value).ravel().tolist()
+        entries = np.asarray(value).ravel()
+        yield from entries[:: entries.size // MAX_LEAVES * 2 + 1].tolist()  # odd, so as to meet each column
     elif isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from leaves(item)

@@ -1,6 +1,7 @@
 """Grades one submission to a notebook, and puts together what its author is told."""
 
 import ast
+import dataclasses
 import difflib
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from grader.grading.notebooks.key import NotebookKey
 from grader.grading.notebooks.tested import CellScore, TestedNotebook, TestRun
 from grader.grading.notebooks.written import awaiting_marking, written_answer
 from grader.grading.statuses import held, unscored_status
+from grader.judge.cells.running import CellVerdict
 from grader.limits import Stop, explain_stop
 from grader.results import (
     FailedCheck,
@@ -69,6 +71,11 @@ class NotebookGrading:
                 visible = self.key.visible[test]
                 if run.verdict.is_public and not (step and step.is_hidden):
                     found.setdefault(name, run)
+                elif run.verdict.stop is Stop.CPU and step and not step.is_hidden:
+                    # Not worth the time limit once more: the statement is shown, and nothing that it did.
+                    bare = CellVerdict(test, error=run.verdict.error, stop=Stop.CPU, step=step)
+                    bare.line, bare.taken = step.statement.line, run.verdict.taken
+                    found.setdefault(name, dataclasses.replace(run, verdict=bare))
                 elif name not in found and visible.steps and not _got_past(run):
                     again.append(visible)
         extent = Extent.WARY if any(len(self.program.places[t.test.cell]) > 1 for t in again) else Extent.LEAN

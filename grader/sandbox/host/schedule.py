@@ -57,7 +57,8 @@ class Schedule:
         """Also leaves out the later experiments that call the same functions."""
         statements = self.program.statements
         self.stopped[position] = stop
-        if not (survived and position in self.needed):  # else what it defined before it was stopped may count
+        # What a block defined before it was stopped may count, so each new process runs it again.
+        if not (survived and position in self.needed and hasattr(statements[position].node, "body")):
             self._lost.add(position)
         too_many = len(self.stopped) >= MAX_STOPPED
         if stop is Stop.CRASH and not too_many:

@@ -228,6 +228,14 @@ def test_the_limit_that_was_first_measured_stays_and_goes_with_the_course(tmp_pa
     assert load_course(tmp_path / "packed").exercises[0].settled_seconds(100) == 30
 
 
+def test_a_loop_met_after_a_hidden_test_is_named_without_what_it_printed(homework):
+    tests = graded("one", "", "assert double(7919)"), graded("two", "assert spin() == 1")
+    hw = homework([BRIEF, answer("a", f"{DOUBLE}\ndef spin():\n    return 1"), *tests])
+    result = hw.grade(("2 * x", "seen.append(x) or 1\nseen = []"), ("return 1", "while True: print(seen)"))
+    assert result.tasks[1].example.call == "assert spin() == 1"
+    assert b"7919" not in told(result)
+
+
 def test_a_test_that_an_answer_keeps_going_is_stopped(homework):
     hw = homework([BRIEF, answer("a", "steps = 3"), graded("t", "for _ in range(steps):\n    pass")])
     assert hw.grade(("steps = 3", "steps = 10**15")).tasks[0].status is TaskStatus.LIMIT

@@ -168,3 +168,10 @@ def test_answers_that_act_alike_share_a_group_that_can_be_taught(means, tmp_path
 
     forget(means.exercise, id)
     assert not means.exercise.named_groups.exists()
+
+
+def test_a_large_table_is_repaired_too(homework):
+    given = cell("import numpy as np, pandas as pd\nraw = pd.DataFrame(np.arange(3e5).reshape(-1, 3))")
+    hw = homework([given, answer("a", "out = raw * 2 + 1"), graded("t", "assert out.equals(raw * 2 + 1)")])
+    [minus], [more] = (hw.grade(("2 + 1", wrong)).tasks for wrong in ("2 - 1", "2 + 2"))
+    assert minus.credit and minus.private.behaviour != more.private.behaviour
