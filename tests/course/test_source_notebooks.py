@@ -246,7 +246,7 @@ frame.to_csv("saved.csv")"""
 )
 def test_answers_in_a_data_folder_stay_with_the_instructor(tmp_path, code, given):
     (tmp_path / "data/key").mkdir(parents=True)
-    for name in "a.csv b.csv notes.txt y.csv hw1_answers.csv expected.json key/q1.csv out.csv".split():  # noqa: SIM905
+    for name in "a.csv b.csv notes.txt y.csv hw1_answers.csv expected.json key/a.csv out.csv".split():  # noqa: SIM905
         (tmp_path / "data" / name).write_text("1")
     test = graded("t", "", "assert x['b.csv'] == np.loadtxt(Path('data') / 'y.csv')")
     exercise = exercise_of(tmp_path, [answer("a", f"{code}\nx.to_csv(DATA / 'out.csv')"), test])

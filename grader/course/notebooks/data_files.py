@@ -54,21 +54,25 @@ def find_files(assignment: SourceNotebook, path: Path) -> tuple[tuple[str, ...],
     linked = allowed({file for name in _LINKED.findall(given) for file in _matches(folder, name, False)})
     read, all_code = _read_by(code, folder)
     reached = listed | allowed(read)
-    named = linked | _named_among(reached, all_code, " ".join([given, *assignment.listed_files]))
+    named = linked | _named_among(reached, f"{all_code}\n{list(assignment.listed_files)}", given)
     unnamed = reached - named
     # Whatever else lies in a folder may be what the hidden tests compare with.
     opened = _file_names(_PASSED.sub("", hidden_code))
     secret = {file for file in unnamed if _SECRET.search(str(file)) or file.name in opened}
     public = named | (unnamed & listed | _used_unnamed(unnamed, named, all_code)) - secret
-    hidden = (_named_among(unnamed, hidden_code) | allowed(_read_by(hidden_code, folder)[0])) - public
-    return tuple(sorted(map(Path.as_posix, public))), tuple(sorted(map(Path.as_posix, hidden)))
+    tested = _file_names(hidden_code)
+    hidden = {file for file in unnamed if file.name in tested} | allowed(_read_by(hidden_code, folder)[0])
+    return tuple(sorted(map(Path.as_posix, public))), tuple(sorted(map(Path.as_posix, hidden - public)))
 
 
-def _named_among(files: set[Path], code: str, prose: str = "") -> set[Path]:
-    names = {*_file_names(code), *re.findall(r"[\w.-]*\w", prose)}
+def _named_among(files: set[Path], code: str, prose: str) -> set[Path]:
+    names = {*_file_names(code), *re.findall(r"[\w.-]+\.\w+", prose)}
     imported = re.findall(r"\w+", " ".join(each[0] for each in _IMPORTED.finditer(code)))
     modules = {file for file in files if file.suffix == ".py" and file.with_suffix("").parts[0] in imported}
-    return modules | {file for file in files if file.name in names}
+    # `data/test.csv` is not `data/key/test.csv`.
+    words = {part for _, name in _QUOTED.findall(code) for part in PurePosixPath(name).parts[:-1]}
+    shut = {part for file in files for part in file.parent.parts if _SECRET.search(part)} - words
+    return modules | {file for file in files if file.name in names and shut.isdisjoint(file.parts)}
 
 
 def _used_unnamed(unnamed: set[Path], named: set[Path], code: str) -> set[Path]:
