@@ -1,9 +1,10 @@
 """All that values hold and that functions can see, to tell whether anything about them has changed."""
 
 import builtins
+import cmath
 import dis
-import inspect
 import io
+import math
 import pickle
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,8 +18,15 @@ from grader.values.handles import ticket_of
 
 MAX_STATE_BYTES = 2**20
 # Their functions give the same result each time, unless they draw from a global random generator.
-_LIBRARIES = ("builtins", "math", "cmath", "numpy")
-_UNFORESEEABLE = ("input", "open", "id", "eval", "exec", "globals", "locals", "vars", "__import__")
+_LIBRARIES, _NAMES = (builtins, math, cmath, np, np.linalg), ("math", "cmath", "numpy")
+_UNFORESEEABLE = ("input", "open", "id", "eval", "exec", "globals", "locals", "vars")
+# By identity, since a wrapper with a counter of its own can have a library function's name and module.
+_FORESEEABLE = {
+    id(item): item
+    for library in _LIBRARIES
+    for name, item in vars(library).items()
+    if callable(item) and name not in _UNFORESEEABLE and name[0] != "_"
+}
 
 
 class Unknowable(Exception):
@@ -71,26 +79,13 @@ class _Pickler(pickle.Pickler):
         if cls is np.ndarray or issubclass(cls, np.generic):
             if not item.dtype.hasobject and item.nbytes < MAX_STATE_BYTES:
                 return [item.dtype.str, item.shape, item.tobytes()]
-        elif _is_from_a_library(item):
-            return [item.__name__]
+        elif id(item) in _FORESEEABLE or (cls is ModuleType and item.__name__.partition(".")[0] in _NAMES):
+            return [id(item)]
         elif cls is FunctionType:
             is_new = id(item) not in self._functions  # it may call itself
             self._functions.add(id(item))
             return [id(item.__code__), *(_seen_by(item) if is_new else ())]
         raise Unknowable
-
-
-def _is_from_a_library(item: Any) -> bool:
-    cls = type(item)
-    if cls is ModuleType:
-        return item.__name__.partition(".")[0] in _LIBRARIES
-    if cls is np.ufunc:
-        return True
-    is_function = cls.__module__ in _LIBRARIES and (cls is type or inspect.isroutine(item))
-    if not is_function or type(getattr(item, "__self__", builtins)) is not ModuleType:
-        return False
-    library = str(getattr(item, "__module__", "")).partition(".")[0]
-    return library in _LIBRARIES and item.__name__ not in _UNFORESEEABLE
 
 
 def _seen_by(function: FunctionType) -> Iterator[Any]:

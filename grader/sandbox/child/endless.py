@@ -96,7 +96,12 @@ def _loops_in(filename: str) -> list[Loop]:
         tree = ast.parse(re.sub(r"(?m)^[%!].*", "", "".join(linecache.getlines(filename))))
     except (SyntaxError, ValueError, RecursionError):
         return []
-    return [_loop(node) for node in ast.walk(tree) if isinstance(node, ast.While) and _is_plain(node)]
+    nodes = list(ast.walk(tree))
+    # Such a loop may be meant to end in an overflow or an alarm.
+    guarded = {inner for node in nodes if isinstance(node, ast.Try) for inner in ast.walk(node)}
+    return [
+        _loop(node) for node in nodes if type(node) is ast.While and node not in guarded and _is_plain(node)
+    ]
 
 
 def _is_plain(loop: ast.While) -> bool:
