@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 
-from grader.protocol.calls import Raised
+from grader.protocol.calls import Outcome, Raised
 from grader.protocol.loading import Loaded
 from grader.results import Place
 from grader.sandbox.host.schedule import Schedule
@@ -41,12 +41,12 @@ def misses_behind(
     loaded: Loaded,
     sources: Mapping[int, set[str]],
     raised: Sequence[Raised],
-    in_calls: Sequence[Raised],
+    calls: Sequence[Outcome],
 ) -> Iterator[Raised]:
     """Those in code that was handed out do not count: the solution passes with them."""
     errors = (*raised, *(each.raised for each in loaded.failures if each.position in sources and each.raised))
     undefined = {name for each in errors for name in re.findall(r"name '(\w+)' is not", each.message)}
-    opened: list[str] = []
+    opened = [name for call in calls for name in call.opened if not name.endswith(".py")]
     for position, supplied in sources.items():
         opened += [name for at, name in loaded.opened if at == position]
         for miss in (each.raised for each in loaded.missed if each.position == position and each.raised):
@@ -58,7 +58,7 @@ def misses_behind(
             if names - _unaffected(guard, program, undefined) or (undefined and guard.names.starred):
                 yield miss
     used = {program.statements[position] for position in sources}
-    for miss in in_calls:
+    for miss in max((call.missed for call in calls), key=len, default=[]):
         stack = _stack(miss, program)
         is_in_helper = not set(stack).intersection(program.statements)
         if not all(map(program.is_given, stack)) and (is_in_helper or stack[-1] in used or stack[0] in used):

@@ -85,12 +85,12 @@ class Losses:
         reached = program.dependencies.reach(names) | self._read_by_helpers
         if "input" in reached and (was_stopped or any(each.kind == "ValueError" for each in raised)):
             return obstacles.INPUT
-        in_calls = max((outcome.missed for outcome in calls), key=len, default=[])
-        is_clean = not (self._by_position or self.loaded.missed or in_calls)
+        calls = list(calls)
+        is_clean = not (self._by_position or self.loaded.missed or any(each.missed for each in calls))
         sources = {} if is_clean else sources_of(reached, self.schedule, self._last, self._by_position)
         losses = [*map(self._loss_behind, raised), *map(self._stale.get, sorted(reached))]
         losses += [self._by_position[at] for at in sources if sources[at] & self._spoiled.get(at, set())]
-        missed = () if is_clean else misses_behind(program, self.loaded, sources, raised, in_calls)
+        missed = () if is_clean else misses_behind(program, self.loaded, sources, raised, calls)
         # An experiment that met a limit while it ran this very answer shows only that the answer is endless.
         tasks = names.intersection(program.exercise.task_names)
         found = chain(

@@ -82,6 +82,8 @@ def obstacle_behind(raised: Raised, program: Program, protected: Sequence[str]) 
     """Raises `GraderFault` if the machine itself failed."""
     if raised.errno in MACHINE_ERRORS:
         raise GraderFault(f"The folder in which submissions run cannot be written to: {raised.message}")
+    if raised.attribute == "colab":
+        return Obstacle("Colab", BY_HAND)
     if library := accepted_elsewhere(raised, program):
         return _version_of(library, raised.attribute, program)
     if _is_for_windows(raised):

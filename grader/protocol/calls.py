@@ -121,6 +121,7 @@ class Outcome(Struct, tag=True, omit_defaults=True):
     printed: Text = ""
     flooded: bool = False
     missed: Annotated[list[Raised], Meta(max_length=MAX_MISSES)] = []  # in all calls so far
+    opened: list[Text] = []  # after a miss: the files that were there for this call
     refusal: Text = ""  # what the value is, if it cannot cross
     is_confused: bool = False  # the parcel could not be opened, so the link has to be replaced
     parcel: Parcel | None = None  # answers one: it holds the value, or the exception

@@ -13,13 +13,14 @@ from grader.source.dependencies import Dependencies
 from grader.source.names import called_name, root_of
 
 FILES = "<files>"  # stands for them among the names
+SETTINGS = "<settings>"  # of any library
 SAVES = re.compile(
     r"to_(csv|json|excel|parquet|pickle|sql)|save\w*|write\w*|dump|extractall|ma?ke?dirs?|copy\w+|shutil"
 )
 OPENS = re.compile(r"(im)?read\w*|load\w*|open|genfromtxt|listdir|glob|exists|isfile|connect")
 DRAWS = re.compile(r"plt|pyplot|pylab|sns|\w*plot(s|_\w+)?|hist|scatter|figure|imshow")
 RANDOM = re.compile(r"rand\w*|shuffle|sample|\w*_split|fit\w*|permutation|choices?|rvs|torch|normal|uniform")
-_SHOWS = re.compile(rf"{DRAWS.pattern}|p?print|display|show|head|tail|describe|info|assert\w*")
+_SHOWS = re.compile(rf"{DRAWS.pattern}|p?print|display|clear_output|show|head|tail|describe|info|assert\w*")
 _CHANGES = re.compile(
     rf"{RANDOM.pattern}|integers|pop\w*|step|train\w*|update|setdefault|\w+_"
     r"|sort|reverse|append|extend|insert|remove|discard|clear"
@@ -87,15 +88,17 @@ class Effects:
             objects = set(names - self._modules - self._functions - (vars(builtins).keys() - self._variables))
             calls = [call for each in involved for call in _facts(each).calls if not self._is_harmless(call)]
             stores = set[str]().union(*(each.names.stores for each in involved))
-            if calls or stores:
-                settings = {call.root for call in calls if call.is_bare} & self._modules
-                acting[statement] = (
-                    objects,
-                    stores & names | settings | ({FILES} if "open" in names else set()),
-                )
+            if calls or stores or "break" in statement.source:  # which leaves an iterator half used
+                sets = any(map(self._may_set, calls))
+                more = {name for name, is_so in ((SETTINGS, sets), (FILES, "open" in names)) if is_so}
+                acting[statement] = objects, stores & names | more
             for name in objects if calls or stores or statement.binds else ():
                 links[name] |= objects
         return {each: _closure(objects, links) | more for each, (objects, more) in acting.items()}
+
+    def _may_set(self, call: _Invocation) -> bool:
+        is_library = call.root in self._modules and call.root != "grader"
+        return is_library and bool(call.is_bare or _SETS.fullmatch(call.name))
 
     def _is_harmless(self, call: _Invocation) -> bool:
         is_own = call.root == call.name and call.name in self._functions  # its body is looked at too
@@ -227,7 +230,7 @@ def _facts(statement: Statement) -> _Facts:
             case ast.Call(_, positional, keywords):
                 arguments: dict[int | str | None, str] = dict(enumerate(map(root_of, positional)))
                 arguments |= {each.arg: root_of(each.value) for each in keywords}
-                in_place = not arguments.keys().isdisjoint(("inplace", "out", "copy"))
+                in_place = not arguments.keys().isdisjoint(("inplace", "out", "copy", "file"))
                 facts.calls.append(
                     _Invocation(root_of(node), called_name(node), arguments, node in bare, in_place)
                 )

@@ -1,6 +1,7 @@
 """Which statements have to run, for tests that read names at places of their own."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from enum import Enum, auto
@@ -8,10 +9,12 @@ from functools import cached_property
 
 from grader.source.compiled import REFLECTION, Statement
 from grader.source.dependencies import Dependencies
-from grader.source.effects import DRAWS, FILES, OPENS, RANDOM, Effects, has_word
+from grader.source.effects import DRAWS, FILES, OPENS, RANDOM, SETTINGS, Effects, has_word
 
 # What they set holds for the whole process.
 _SETTINGS = ("seed", "manual_seed", "chdir", "setrecursionlimit", "getcontext", "setcontext", "setlocale")
+# With these, a statement can matter to a name that it has no link to.
+_UNSEEN = re.compile(r"Thread|Timer|ThreadPool\w*|create_task|getcontext|cache_info|__annotations__")
 Wanted = tuple[int, Collection[str]]  # names that are read after the statement at this position
 
 
@@ -40,7 +43,7 @@ class Slicer:
         for position, names in wanted:
             read_at[position].update(names)
         end = max(read_at, default=-1)
-        if extent is Extent.WHOLE:
+        if extent is Extent.WHOLE or (extent is Extent.WARY and self._acts_unseen):
             return set(range(end + 1))
         kept = {at for at in self._setting_up if at <= end}
         # A function reads its names whenever it is called, so each pass may make more of them matter.
@@ -60,7 +63,7 @@ class Slicer:
         # What a statement draws depends on the draws before it. At first, only its own cell's are made.
         drawn = [s for s in known if self._is_seeded and self.effects.uses(s, RANDOM)]
         random_cells = {s.cell for s in drawn if not (s.only_declares or _sets_up(s))}
-        live, kept = set(always), set(kept)
+        live, kept = {*always, SETTINGS}, set(kept)
         for position in range(end, -1, -1):
             live |= read_at.get(position, set())
             statement = self.statements[position]
@@ -80,6 +83,10 @@ class Slicer:
 
     def _reads(self, statement: Statement) -> frozenset[str]:
         return statement.free_reads | ({FILES} if has_word(statement, OPENS) else set())
+
+    @cached_property
+    def _acts_unseen(self) -> bool:
+        return any(has_word(statement, _UNSEEN) for statement in self.statements)
 
     @cached_property
     def _is_seeded(self) -> bool:

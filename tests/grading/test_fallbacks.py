@@ -140,6 +140,24 @@ def test_a_fallback_in_a_helper_file(tasks, helper, status):
     assert tasks("import utils", "utils.ONE", {"utils.py": helper.encode()})[0].status == status
 
 
+@pytest.mark.parametrize("kind", ["the file is found elsewhere", "outside Colab"])
+def test_a_search_may_end_when_the_answer_opens_the_file(tasks, kind):
+    setup = HARMLESS[kind].replace("ONE = ", "def one(): return ")
+    assert tasks(setup, "one() * 2")[0].status == "failed"
+
+
+@pytest.mark.parametrize("helper", [b"import not_installed", b"1 / 0"])
+def test_an_own_file_that_fails_under_a_guard_takes_the_fallback(tasks, helper):
+    setup = "try:\n  import utils\n  ONE = 2\nexcept Exception: ONE = 1"
+    assert tasks(setup, helpers={"utils.py": helper})[0].status == "passed"
+
+
+def test_a_library_that_a_guarded_own_file_lacks_holds_the_fallback(tasks):
+    setup = "try: from utils import ONE\nexcept ImportError: ONE = 2"
+    task = tasks(setup, helpers={"utils.py": b"import not_installed\nONE = 1"})[0]
+    assert (task.score, task.private.hold.cause) == (None, "need `not_installed`")
+
+
 def test_a_fallback_in_a_file_that_is_run(grade_text):
     helpers = {"utils.py": FALLBACKS["try"][0].encode()}
     result = grade_text(notebook("%run utils.py", before_return("x *= ONE")), helpers=helpers)

@@ -25,6 +25,7 @@ from grader.source.slicing import Extent
 from grader.values.packing import CannotCross
 
 HEADROOM = 10
+LEAST_HEADROOM = 3  # of a kept limit, which may date from other libraries or a faster machine
 # Few and far apart, so that most machines give an exercise the same limit.
 SECONDS = (10, 30, 100, 300, 1_000, 3_000)
 SOLUTION_SECONDS = 600
@@ -112,9 +113,10 @@ class NotebookKey:
                 self._give_up(test, run, tested)
         slowest = max((t.seconds for test, t in runs.items() if test.task not in self.by_hand), default=0)
         self.brief_seconds = max(BRIEF_SECONDS, 3 * slowest)
-        enough = next((seconds for seconds in SECONDS if seconds >= HEADROOM * slowest), SECONDS[-1])
+        enough = _limit_above(HEADROOM * slowest)
         # A solution that lacks a library here has not shown how long it takes.
-        self._allow(enough if self.holds else self.exercise.settled_seconds(enough))
+        kept = enough if self.holds else self.exercise.settled_seconds(enough)
+        self._allow(max(kept, _limit_above(LEAST_HEADROOM * slowest)))
 
     def _give_up(self, test: CompiledTest, run: TestRun, tested: TestedNotebook) -> None:
         if test.task in self.by_hand:
@@ -135,6 +137,10 @@ class NotebookKey:
 
     def _number(self, test: CompiledTest) -> int:
         return self.assignment.cells[test.test.cell].number
+
+
+def _limit_above(needed: float) -> int:
+    return next((seconds for seconds in SECONDS if seconds >= needed), SECONDS[-1])
 
 
 def _outcome(run: TestRun) -> tuple[bool, str]:

@@ -118,6 +118,8 @@ def attempt(
     finally:
         outcome.calls, outcome.path, outcome.lines = tally.calls, tally.path, fuel.used if fuel else 0
         outcome.unused = sorted(tally.unused)
+        if MISSES.opened_in_call:
+            outcome.opened, MISSES.opened_in_call = sorted(MISSES.opened_in_call), set()
         if MISSES.in_calls:
             outcome.missed = MISSES.after_call((*arguments, *keywords.values()))
     return None

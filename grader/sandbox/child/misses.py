@@ -68,6 +68,7 @@ class Misses:
     def __init__(self) -> None:
         self.in_calls: list[Raised] = []
         self.opened: dict[tuple[int, str], None] = {}
+        self.opened_in_call: set[str] = set()
         self._in_statements: list[Failure] = []
         self._settled = 0  # how many of `in_calls` are from earlier calls
         self._seen: set[object] = set()
@@ -116,7 +117,7 @@ class Misses:
             if caller.f_code.co_filename in self._own:
                 try:
                     raised = miss(found, *arguments, **keywords)
-                except (TypeError, ValueError):  # a descriptor, or a path given by keyword
+                except (TypeError, ValueError, OSError):  # a descriptor, a keyword or a lost folder
                     return found
                 if raised and self._is_new(caller, raised.filename):
                     self._note(raised, caller)
@@ -180,6 +181,7 @@ class Misses:
             if name in self._sought and self._is_new(sys._getframe(1), name):
                 self._note(self._sought[name], sys._getframe(1))
         elif position is None:
+            self.opened_in_call.add(name)
             self.in_calls[self._settled :] = [
                 each for each in self.in_calls[self._settled :] if not each.is_met_by(name)
             ]

@@ -6,11 +6,12 @@ import marshal
 import os
 import pickle
 import sys
+import traceback
 from collections.abc import Callable
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.protocol.loading import Endless, Failure, Load, Loaded, Run, Started, Timed
+from grader.protocol.loading import CAUGHT, Endless, Failure, Load, Loaded, Run, Started, Timed
 from grader.protocol.wire import Reply
 from grader.sandbox.child import shell
 from grader.sandbox.child.bindings import Bindings, Function, origin
@@ -117,13 +118,17 @@ class Namespace:
             try:
                 exec(code, names)
             except BaseException as error:
-                if self._position is None:
-                    raise  # imported by a call, whose outcome has to show it
+                if self._position is None or (not isinstance(error, OutOfTime) and self._is_guarded()):
+                    raise  # for a call's outcome to show, or for the learner's own `except`
                 raised = None if isinstance(error, OutOfTime) else describe(error, self.filenames)
                 self._fail(Failure(self._position, raised, (path, line)))
                 if raised is None:
                     self._clock.restart()
                     self.send(Started(self._position))
+
+    def _is_guarded(self) -> bool:
+        codes = (frame.f_code for frame, _ in traceback.walk_stack(sys._getframe()))
+        return any(CAUGHT in code.co_names for code in codes if code.co_filename in self.filenames)
 
     def _never_ends(self, lent: tuple[int, ...]) -> None:
         """It is stopped just as its time limit would have stopped it."""

@@ -208,6 +208,12 @@ def test_a_loop_that_cannot_end_does_not_wait_for_its_limit(homework, loop, test
         "a = b = np.zeros(1)\nwhile a[0] < 4e5:\n    b += 1",
         "import threading\ndone = []\nthreading.Timer(0.5, done.append, [1]).start()\nwhile not done: pass",
         "while not f():\n    pass",
+        "import functools, math\n@functools.wraps(math.sin)\ndef g():\n    g.calls += 1\ng.calls = 0\n"
+        "def going(g=g):\n    g()\n    return g.calls < 2e6\nwhile going():\n    pass",
+        "items = iter(range(4 * 10**5))\ng = np.frompyfunc(lambda _: next(items, None), 1, 1)\n"
+        "while g(0) is not None:\n    pass",
+        "y = np.ones(2)\ntry:\n    with np.errstate(over='raise'):\n        while True:\n"
+        "            y = y * 1.002\nexcept FloatingPointError:\n    pass",
     ],
 )
 def test_a_slow_loop_that_looks_the_same_each_round_is_waited_for(homework, loop):
@@ -234,6 +240,13 @@ def test_a_loop_met_after_a_hidden_test_is_named_without_what_it_printed(homewor
     result = hw.grade(("2 * x", "seen.append(x) or 1\nseen = []"), ("return 1", "while True: print(seen)"))
     assert result.tasks[1].example.call == "assert spin() == 1"
     assert b"7919" not in told(result)
+
+
+def test_a_kept_limit_gives_way_if_the_solution_has_become_much_slower(tmp_path, monkeypatch, class_judge):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    exercise = exercise_of(tmp_path, [answer("a", "slower = 1"), graded("t", "assert slower")])
+    assert exercise.settled_seconds(0) == 0
+    assert class_judge.notebook_key(exercise).limits.cpu_seconds == 10
 
 
 def test_a_test_that_an_answer_keeps_going_is_stopped(homework):
