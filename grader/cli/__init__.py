@@ -44,8 +44,6 @@ app = Commands(help="Grade Python notebooks, or learn gradient descent.")
 
 
 def main() -> None:
-    if sys.getfilesystemencoding() != "utf-8":  # students' names are in arguments and in files' names
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     # Idle BLAS threads spin, and TensorFlow greets on standard error.

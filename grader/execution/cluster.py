@@ -6,6 +6,7 @@ hands its jobs to a worker process, just as a local run does.
 
 import asyncio
 import multiprocessing
+import os
 import tempfile
 import threading
 import uuid
@@ -156,6 +157,7 @@ def _grade(shipment: Shipment, job: Job) -> Result | None:
     if key not in _workers:
         # Dask marks its workers as daemons, which may start no process. Ours exit with their parent.
         multiprocessing.current_process().daemon = False
+        os.environ["PYTHONHASHSEED"] = "0"  # as the command has, and each learner process
         _workers[key] = Worker(partial(_grading, shipment), fork=False, idle_seconds=IDLE_SECONDS)
     worker = _workers[key]
     worker.give(job)

@@ -302,3 +302,13 @@ def test_the_command_grades_a_folder_of_notebooks_and_keeps_the_sources_closed(t
         ("sample-peeks", "hw1"): 0,
         ("sample-peeks", "hw2"): 1,
     }, done.stderr
+
+
+def test_a_set_has_one_order_in_a_test_and_in_the_answer(homework, tmp_path):
+    words = "list(set('a set of many short words has some order or other'.split()))"
+    hw = homework([answer("a", f"words = {words}"), graded("order", f"assert words == {words}")])
+    (work := tmp_path / "class").mkdir()
+    (work / "sample.ipynb").write_text(notebook_of(hw.cells()), encoding="utf-8")
+    options = "--course", tmp_path / "hw.ipynb", "--out", tmp_path / "grades", "--json"
+    done = run_grader("grade", work, *options, env={"PYTHONHASHSEED": "random"})
+    assert json.loads(done.stdout)["score"] == 1
