@@ -2,7 +2,9 @@
 
 import ast
 import re
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from errno import ENOENT
+from os.path import basename
 
 from grader.protocol.calls import Outcome, Raised
 from grader.protocol.loading import Loaded
@@ -11,6 +13,12 @@ from grader.sandbox.host.schedule import Schedule
 from grader.source.compiled import Statement
 from grader.source.outline import Outline
 from grader.source.program import Program
+
+
+def files_missed(calls: Iterable[Outcome]) -> set[str]:
+    """Those that the solution misses in its tests are absent on purpose."""
+    met = (each for call in calls for each in (*call.missed, call.raised) if each)
+    return {basename(each.filename) for each in met if each.errno == ENOENT}
 
 
 def sources_of(
@@ -57,6 +65,8 @@ def misses_behind(
             names = supplied if guard is stack[0] else guard.binds | guard.names.changes
             if names - _unaffected(guard, program, undefined) or (undefined and guard.names.starred):
                 yield miss
+    if not program.exercise.has_solutions:  # which alone tell what a test leaves out on purpose
+        return
     used = {program.statements[position] for position in sources}
     for miss in max((call.missed for call in calls), key=len, default=[]):
         stack = _stack(miss, program)

@@ -2,10 +2,12 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Container, Iterable, Iterator, Set
 from dataclasses import dataclass
+from errno import ENOENT
 from functools import cached_property, partial
 from itertools import chain
+from os.path import basename
 
 from msgspec.structs import replace
 
@@ -78,9 +80,17 @@ class Losses:
         return obstacles.other_format(self.program) or self.obstacle_to_passing({name}, [undefined])
 
     def obstacle_to_passing(
-        self, names: set[str], raised: list[Raised], was_stopped: bool = False, calls: Iterable[Outcome] = ()
+        self,
+        names: set[str],
+        raised: list[Raised],
+        was_stopped: bool = False,
+        calls: Iterable[Outcome] = (),
+        absent: Container[str] = (),
     ) -> Obstacle | None:
-        """For a task whose tests used `names`, made these calls and met these exceptions."""
+        """For a task whose tests used `names`, made these calls and met these exceptions.
+
+        The `absent` files are missing on purpose.
+        """
         program = self.program
         reached = program.dependencies.reach(names) | self._read_by_helpers
         if "input" in reached and (was_stopped or any(each.kind == "ValueError" for each in raised)):
@@ -93,10 +103,17 @@ class Losses:
         missed = () if is_clean else misses_behind(program, self.loaded, sources, raised, calls)
         # An experiment that met a limit while it ran this very answer shows only that the answer is endless.
         tasks = names.intersection(program.exercise.task_names)
+
+        def behind(errors: Iterable[Raised]) -> Iterator[Obstacle | None]:
+            unmeant = (
+                each for each in errors if each.errno != ENOENT or basename(each.filename) not in absent
+            )
+            return (obstacle_behind(each, program, self.protected) for each in unmeant)
+
         found = chain(
-            (obstacle_behind(each, program, self.protected) for each in raised),
+            behind(raised),
             (loss.obstacle() for loss in losses if loss and not self._tries_out(loss.stopped, tasks)),
-            (obstacle_behind(each, program, self.protected) for each in missed),
+            behind(missed),
         )
         return next(filter(None, found), None)
 

@@ -21,6 +21,7 @@ class AnswerKey:
         self.exercise = exercise
         self.budget = Budget(exercise.limits.calls)
         self.faults: dict[str, str] | None = None  # tasks whose tests the solution itself fails
+        self.absent: set[str] = set()  # files that the solution misses in its tests
         self.stand_in_answers: dict[bytes, Outcome] = {}
         self.showcases: dict[str, Figure | None] = {}
 

@@ -5,6 +5,7 @@ from helpers.answers import DESCENT, DFDX, RIGHT, before_return, statuses
 from helpers.commands import notebook
 from helpers.source_notebooks import answer, cell, exercise_of, graded, notebook_of, solved_cells
 
+from grader.course import load_course
 from grader.source.reading import read_submission
 
 IMPORTS = "import contextlib, glob, importlib.util, os\nfrom pathlib import Path\n"
@@ -178,6 +179,30 @@ def test_a_file_that_the_test_or_the_handout_looks_for_is_absent_on_purpose(clas
     )
     work = notebook_of(solved_cells(exercise, ("- 1", "+ 1"))).encode()
     assert class_judge.grade(exercise, read_submission("hw", work)).score == 0
+
+
+@pytest.mark.parametrize("change", [("return 0", "return 1"), ("OSError", "KeyError")])
+@pytest.mark.parametrize("kind", ["folder", "notebook"])
+def test_a_file_that_the_solution_misses_is_absent_on_purpose(class_judge, tmp_path, kind, change):
+    solution = (
+        "def size(name):\n    try: return len(open(f'{name}.txt').read())\n    except OSError: return 0"
+    )
+    if kind == "notebook":
+        exercise = exercise_of(tmp_path, [answer("a", solution), graded("t", "assert size('no') == 0")])
+    else:
+        suite = "from grader.testing import task\n@task('size')\n"
+        suite += "def test_it(learner): assert learner.size('no') == 0"
+        for name, text in {
+            "exercises/a/exercise.toml": 'id="a"\ntitle="A"\n[[tasks]]\nname="size"\npoints=1\nhints=["."]',
+            "exercises/a/lesson.py": "def size(name): ...",
+            "exercises/a/test_public.py": suite,
+            "solutions/a/solution.py": solution,
+            "solutions/a/test_hidden.py": suite,
+        }.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+        [exercise] = load_course(tmp_path).exercises
+    assert class_judge.grade(exercise, read_submission("a.py", solution.replace(*change).encode())).score == 0
 
 
 @pytest.mark.parametrize(

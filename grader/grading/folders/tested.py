@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from grader.course import Task
+from grader.grading.fallbacks import files_missed
 from grader.grading.folders.stand_ins import StandIns
 from grader.grading.losses import Losses
 from grader.grading.obstacles import MORE_ROOM, Obstacle
@@ -114,7 +115,7 @@ class TestedSubmission:
             judged.obstacle = MORE_ROOM
         elif not judged.passed:
             judged.obstacle = reading.losses.obstacle_to_passing(
-                {task.name}, raised, bool(stops), score.outcomes
+                {task.name}, raised, bool(stops), score.outcomes, self.answer_key.absent
             )
         return judged
 
@@ -148,6 +149,8 @@ class TestedSubmission:
                 scores = {task.name: self._score(task, session) for task in self.exercise.tasks}
             for score in scores.values():
                 self.answer_key.scoring.permitted |= score.uses
+                seen = (each for v in score.verdicts.values() if not v.error for each in v.observations)
+                self.answer_key.absent |= files_missed(each.outcome for each in seen)
             most_calls = max(score.most_calls for score in scores.values())
             self.answer_key.budget = Budget.for_hidden_tests(self.exercise.limits, most_calls)
             self.answer_key.faults = {

@@ -20,7 +20,7 @@ from grader.diagnosis.naming import Named
 from grader.diagnosis.syntax import with_syntax_repaired
 from grader.diagnosis.taught import recall
 from grader.diagnosis.trials import GENEROUS, LINES_PER_ATTEMPT, Harness, Probe, Tested
-from grader.grading.notebooks.key import SECONDS, NotebookKey
+from grader.grading.notebooks.key import NotebookKey
 from grader.grading.notebooks.tested import CellScore, TestedNotebook, TestRun
 from grader.judge.budget import Budget
 from grader.judge.cells.compiling import CompiledTest
@@ -76,8 +76,7 @@ class NotebookDiagnoser:
         if any(map(self.program.syntax_error_in, read)) and "SyntaxError" in result.message:
             return with_syntax_repaired(result, read, self.program, partial(self._passes, task))
         failures = [run.verdict for run in self.scores[task].failures]
-        is_quick = key.limits.cpu_seconds <= SECONDS[0] or not key.exercise.has_solutions
-        is_quick &= not any(run.schedule.stopped for run in self.scores[task].failures)
+        is_quick = key.is_quick and not any(run.schedule.stopped for run in self.scores[task].failures)
         model = (
             _model(key, task) if is_quick and key.exercise.has_solutions else Model(Lenders([], []), [], [])
         )

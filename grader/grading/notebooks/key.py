@@ -8,6 +8,7 @@ from msgspec.structs import replace as with_fields
 from grader.course.notebooks.assignment import Style
 from grader.course.notebooks.data_files import written_names
 from grader.course.notebooks.exercise import NotebookExercise
+from grader.grading.fallbacks import files_missed
 from grader.grading.notebooks.alignment import Landmarks
 from grader.grading.notebooks.examples import example_of
 from grader.grading.notebooks.tested import TestedNotebook, TestRun
@@ -25,7 +26,8 @@ from grader.source.slicing import Extent
 from grader.values.packing import CannotCross
 
 HEADROOM = 10
-LEAST_HEADROOM = 3  # of a kept limit, which may date from other libraries or a faster machine
+# A kept limit may date from other libraries, another machine or a busy one.
+LEAST_HEADROOM, MOST_HEADROOM = 3, 20
 # Few and far apart, so that most machines give an exercise the same limit.
 SECONDS = (10, 30, 100, 300, 1_000, 3_000)
 SOLUTION_SECONDS = 600
@@ -55,6 +57,8 @@ class NotebookKey:
         self.by_hand: dict[str, str] = {}  # why a task's tests cannot be used
         self.failing: set[str] = set()  # those of them that the solution fails
         self.holds: dict[str, Hold] = {}  # and of those, what this machine lacks
+        self.absent: set[str] = set()  # files that the solution misses in tests that it passes
+        self.is_quick = True  # so is each try in the search for a repair
         self.brief_seconds: float = HANDOUT_SECONDS  # enough for trying changed solutions
         self.needs_whole: set[int] = set()  # cells of tests that the solution passes only when all is run
         for test in self.tests:
@@ -111,12 +115,16 @@ class NotebookKey:
                 expected.output = run.verdict.shown
             elif not run.verdict.passed:
                 self._give_up(test, run, tested)
+                continue
+            self.absent |= files_missed(each.outcome for each in run.verdict.observations)
         slowest = max((t.seconds for test, t in runs.items() if test.task not in self.by_hand), default=0)
         self.brief_seconds = max(BRIEF_SECONDS, 3 * slowest)
         enough = _limit_above(HEADROOM * slowest)
         # A solution that lacks a library here has not shown how long it takes.
         kept = enough if self.holds else self.exercise.settled_seconds(enough)
-        self._allow(max(kept, _limit_above(LEAST_HEADROOM * slowest)))
+        limit = min(max(kept, _limit_above(LEAST_HEADROOM * slowest)), _limit_above(MOST_HEADROOM * slowest))
+        self.is_quick = limit == SECONDS[0]
+        self._allow(limit)
 
     def _give_up(self, test: CompiledTest, run: TestRun, tested: TestedNotebook) -> None:
         if test.task in self.by_hand:

@@ -168,7 +168,7 @@ class TestedNotebook:
             names.update(*(statement.names.reads for statement in savers))
         raised = [each for each in (verdict.raised,) if each and each.filename not in self.key.saved]
         calls = (each.outcome for each in verdict.observations)
-        obstacle = losses.obstacle_to_passing(names, raised, bool(verdict.stop), calls)
+        obstacle = losses.obstacle_to_passing(names, raised, bool(verdict.stop), calls, self.key.absent)
         if verdict.stop:
             return None if obstacle is MORE_ROOM else obstacle
         if obstacle is None and verdict.taken.isdisjoint(self.program.outline.bound):

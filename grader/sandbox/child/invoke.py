@@ -121,5 +121,5 @@ def attempt(
         if MISSES.opened_in_call:
             outcome.opened, MISSES.opened_in_call = sorted(MISSES.opened_in_call), set()
         if MISSES.in_calls:
-            outcome.missed = MISSES.after_call((*arguments, *keywords.values()))
+            outcome.missed = MISSES.after_call()
     return None

@@ -12,7 +12,7 @@ import importlib.util
 import os
 import sys
 import traceback
-from collections.abc import Callable, Collection, Container, Iterable
+from collections.abc import Callable, Collection, Container
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -99,13 +99,9 @@ class Misses:
         """A folder that the code has made since was only for its output."""
         return [each for each in self._in_statements if each.raised and not _isdir(each.raised.filename)]
 
-    def after_call(self, arguments: Iterable[Any]) -> list[Raised]:
-        """A file that the test itself names is absent on purpose."""
-        given = [os.fspath(each) for each in arguments if issubclass(type(each), str | Path) and each]
+    def after_call(self) -> list[Raised]:
         self.in_calls[self._settled :] = [
-            each
-            for each in self.in_calls[self._settled :]
-            if not (_isdir(each.filename) or each.filename.startswith(tuple(given)))
+            each for each in self.in_calls[self._settled :] if not _isdir(each.filename)
         ]
         self._settled = len(self.in_calls)
         return list(self.in_calls)

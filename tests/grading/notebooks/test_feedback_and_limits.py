@@ -224,7 +224,8 @@ def test_a_slow_loop_that_looks_the_same_each_round_is_waited_for(homework, loop
 
 def test_the_limit_that_was_first_measured_stays_and_goes_with_the_course(tmp_path, monkeypatch, class_judge):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    exercise = exercise_of(tmp_path, [answer("a", "measured = 1"), graded("t", "assert measured")])
+    busy = "from time import process_time as now\nend = now() + 0.6\nwhile (at := now()) < end: pass"
+    exercise = exercise_of(tmp_path, [answer("a", busy), graded("t", "assert at")])
     assert exercise.settled_seconds(30) == 30
     assert class_judge.notebook_key(exercise).limits.cpu_seconds == 30
     for name, content in exercise.course_files().items():
@@ -242,11 +243,17 @@ def test_a_loop_met_after_a_hidden_test_is_named_without_what_it_printed(homewor
     assert b"7919" not in told(result)
 
 
-def test_a_kept_limit_gives_way_if_the_solution_has_become_much_slower(tmp_path, monkeypatch, class_judge):
+@pytest.mark.parametrize("kept", [0, 300])
+def test_a_kept_limit_gives_way_if_it_is_far_off(tmp_path, monkeypatch, class_judge, kept):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    exercise = exercise_of(tmp_path, [answer("a", "slower = 1"), graded("t", "assert slower")])
-    assert exercise.settled_seconds(0) == 0
+    exercise = exercise_of(tmp_path, [answer("a", f"kept = {kept}"), graded("t", "assert kept >= 0")])
+    assert exercise.settled_seconds(kept) == kept
     assert class_judge.notebook_key(exercise).limits.cpu_seconds == 10
+
+
+def test_a_higher_limit_takes_no_credit_away(homework):
+    hw = homework(NEWTON.replace("def newton", "# LIMITS cpu_seconds=60\ndef newton"))
+    assert hw.grade(("x - f(x)", "x + f(x)")).tasks[0].fair_score == 1.5
 
 
 def test_a_test_that_an_answer_keeps_going_is_stopped(homework):
