@@ -233,6 +233,7 @@ frame.to_csv("saved.csv")"""
     ("code", "given"),
     [
         ("DATA = Path('data')\nx = read(DATA / 'a.csv')", "a.csv"),
+        ("DATA = 'data'\nx = read(os.path.join(DATA, 'a.csv'))", "a.csv"),
         ("x = read(os.path.join('data', 'a.csv'))  # and `b.csv`", "a.csv"),
         (
             "DATA = Path('data')\nx = read(DATA / 'a.csv'), read(DATA / 'expected.json')",
@@ -253,6 +254,23 @@ def test_answers_in_a_data_folder_stay_with_the_instructor(tmp_path, code, given
     assert exercise.data == tuple(f"data/{name}" for name in given.split())
     assert "data/y.csv" in exercise.packed.test_data
     assert len(exercise.handout_files()) == len(given.split()) + 1
+
+
+@pytest.mark.parametrize(
+    "saving",
+    [
+        "OUT = 'out.csv'  # the answer\nframe.to_csv(OUT)",
+        "name = Path('out.csv')\nwith open(name, 'w') as file: ...",
+        "Path('out.csv').write_text('1')",
+        "out = Path('out.csv')\nwith out.open('w') as file: ...",
+    ],
+)
+def test_what_the_solution_saved_is_not_handed_out(tmp_path, saving):
+    for name in "in.csv", "out.csv":
+        (tmp_path / name).write_text("1")
+    code = f"IN = 'in.csv'\nframe = pd.read_csv(IN)\n{saving}"
+    exercise = exercise_of(tmp_path, [answer("a", code), graded("t", "assert open('out.csv').read()")])
+    assert (exercise.data, exercise.packed.test_data) == (("in.csv",), ())
 
 
 def test_a_folder_of_notebooks_is_a_course(tmp_path):

@@ -20,12 +20,16 @@ _IMPORTED = re.compile(r"(?m)^[ \t]*(?:from +([\w.]+) +)?import +([\w., ]+|[*(])
 _SAVED_TO = re.compile(
     r"\b(?:to_\w+|save\w*|tofile|im(?:save|write)|write_\w+|dump)\((?:[\w.]*(?:join|Path)\()?[^()]*$"
 )
-_WRITE_MODE = re.compile(r""" *, *(?:mode *= *)?["'][wx][bt+]*["']""")
-_LISTS = re.compile(r"\b(?:Path|join|listdir|walk|scandir|glob|\w*Folder|\w*(?:dir|DIR|path|PATH|root)\w*)\b")
+_WRITE_MODE = re.compile(r"""(?: *,|\)?\.open\() *(?:mode *= *)?["'][wx][bt+]*["']|\)?\.write_""")
+_NAMING = re.compile(
+    r""" *(\w+) *= *(?:[\w.]*(?:Path|join)\((?:\w+, *)?|\w+ */ *)?(["'][^"']+["'])\)? *(#|$)"""
+)
+_LISTS = re.compile(r"\b(?:join|walk|glob|DATA|BASE|\w*(?i:dir|path|root|folder)\w*)\b")
 _GOES_THROUGH = re.compile(r"\b(?:listdir|walk|scandir|iterdir|load_files|\w+Folder|\w+_from_directory)\(")
 # Text that is a key, or the argument of a plain function that may be the learner's.
 _PASSED = re.compile(
-    r"""(?:\[|(?<![\w.])(?!open|load(?:txt)?\(|read_|Path)\w+\() *["'][^"'\n]*["'](?= *[]),])"""
+    r"""(?:\[|(?<![\w.])(?!open|load(?:txt|mat)?\(|genfromtxt|imread|read_|Path)\w+\()"""
+    r""" *["'][^"'\n]*["'](?= *[]),])"""
 )
 _GAP = re.compile(r"(?:{[^{}]*}|\*|%\d*[sd])+")
 _SECRET = re.compile(
@@ -107,7 +111,12 @@ def _file_names(code: str) -> set[str]:
 def written_names(code: str) -> set[str]:
     """Names of files that the code saves before it reads them. A copy left lying about is a solution's."""
     is_written: dict[str, bool] = {}
-    for line in code.split("\n"):
+    variables: dict[str, str] = {}
+    for text in code.split("\n"):
+        if naming := _NAMING.match(text):
+            variables[naming[1]] = naming[2]
+            continue
+        line = re.sub(rf"{_QUOTED.pattern}|\w+", lambda word: variables.get(word[0], word[0]), text)
         for quoted in _QUOTED.finditer(line):
             before = line[max(0, quoted.start() - 200) : quoted.start()]
             is_saved = _SAVED_TO.search(before) or _WRITE_MODE.match(line, quoted.end())
