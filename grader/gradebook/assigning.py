@@ -1,8 +1,9 @@
 """Says which exercises a download is for, so that a wrong upload cannot touch another week's mark."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from math import inf
+from pathlib import Path
 
 from grader.gradebook.records import Attempt, Filing
 from grader.intake.downloads import lms_assignment
@@ -18,9 +19,8 @@ class Past:
         # By exercise, the senders in each run's download.
         self._runs: dict[str, dict[tuple[int, str], set[str]]] = defaultdict(lambda: defaultdict(set))
         self._files: set[tuple[str, ...]] = set()
-        self._placed: dict[str, list[Attempt]] = defaultdict(list)
+        self.placed: dict[str, list[Attempt]] = defaultdict(list)
         self._homes: dict[str, set[str]] = defaultdict(set)  # exercises, by the LMS's assignment
-        # To grade the same download again settles nothing.
         self._unsure = {_arrival(one) for one in attempts if one.is_unsure}
         for one in (one for one in attempts if not one.is_unsure):
             if one.filing is not Filing.EXTRA and (label := _lms_assignment(one)):
@@ -30,7 +30,11 @@ class Past:
                 self.senders[one.exercise].add(one.sender.key)
                 self._runs[one.exercise][one.run, one.download].add(one.sender.key)
                 self._files.add(_file(one))
-                self._placed[one.exercise].append(one)
+                self.placed[one.exercise].append(one)
+
+    def was_unsure(self, attempt: Attempt) -> bool:
+        """To grade the same download again settles nothing."""
+        return _arrival(attempt) in self._unsure
 
     def home_of(self, download: Sequence[Attempt]) -> str | None:
         """The exercise that the same assignment in the LMS was for before, if it was for one."""
@@ -43,7 +47,7 @@ class Past:
         labels = set(map(_lms_assignment, found)) - {None}
         if not labels or any(exercise in self._homes.get(label or "", ()) for label in labels):
             return False
-        earlier = [one.sender for one in self._placed[exercise] if _lms_assignment(one)]
+        earlier = [one.sender for one in self.placed[exercise] if _lms_assignment(one)]
         ids = {label for sender in earlier for label in identities(sender)}
         # Without its worksheet, Moodle gives only names. Another section may have a namesake or two.
         names = {one.sender.name for one in found}
@@ -52,16 +56,14 @@ class Past:
 
     def displacing(self, exercise: str, found: Sequence[Attempt]) -> list[Attempt]:
         """The new work of students who have some, unless the download is plainly the exercise's own."""
-        earlier = self._placed[exercise]
-        later = [one for name in self.later(exercise) for one in self._placed[name]]
-        folders = _folders(earlier) - _folders(later)
-        is_own = any(
+        earlier = self.placed[exercise]
+        is_own = self._continues(exercise, found) or any(
             exercise in self._homes.get(_lms_assignment(one) or "", ())
-            or (_folders([one]) & folders if one.sender.lms == "plain" else _file(one) in self._files)
+            or (one.sender.lms != "plain" and _file(one) in self._files)
             for one in found
         )
         if is_own or self.is_repeated(exercise, found):
-            return [one for one in found if _arrival(one) in self._unsure and not _number(one)]
+            return [one for one in found if self.was_unsure(one) and one.sender.lms != "moodle"]
         people = {label for one in earlier for label in _labels(one)}
         same = {(label, one.content) for one in earlier for label in _labels(one)}
         return [
@@ -70,34 +72,32 @@ class Past:
             if _labels(one) & people and not any((label, one.content) in same for label in _labels(one))
         ]
 
-    def doubtfully_dated(self, exercise: str, found: Sequence[Attempt]) -> Iterator[tuple[Attempt, Attempt]]:
-        """Moodle's changed work that only a file's date puts in order, each with the student's latest.
+    def _continues(self, exercise: str, found: Sequence[Attempt]) -> bool:
+        """Whether it has everyone from an earlier download, and more unchanged files than a few leftovers."""
+        here, work = {one.sender.key for one in found}, {(one.sender.key, one.content) for one in found}
+        runs = self._runs[exercise]
+        whole = {key for key, senders in runs.items() if senders <= here}
+        unchanged = Counter(
+            (old.run, old.download)
+            for old in self.placed[exercise]
+            if old.sender.lms == "plain" and (old.sender.key, old.content) in work
+        )
+        return any(unchanged[key] >= len(runs[key]) / 5 for key in whole)
 
-        Copying a download can renew its dates. They are believed if its unchanged files have kept theirs,
-        or if they agree with the number of students, which only grows.
-        """
-        earlier = [one for one in self._placed[exercise] if _number(one)]
-        first_dates = {_work(one): one.order for one in reversed(earlier)}
-        latest = {_number(one): one for one in sorted(earlier, key=lambda one: one.order)}
-        kept = [first_dates[_work(one)] == one.order for one in found if _work(one) in first_dates]
-        are_kept, has_grown = kept and all(kept), set(map(_number, found)) > latest.keys()
-        current = {_work(one) for one in earlier if one.order == latest[_number(one)].order}
-        for one in found:
-            old = latest.get(_number(one))
-            if old and _work(one) not in current and not one.submitted:
-                disagree = one.order != old.order and (one.order > old.order) != has_grown
-                if (disagree and not are_kept) or _arrival(one) in self._unsure:
-                    yield one, old
+    def is_in_its_folder(self, exercise: str, found: Sequence[Attempt]) -> bool:
+        """Whether it is where the exercise's work was before, and no later exercise's."""
+        later = [one for name in self.later(exercise) for one in self.placed[name]]
+        return bool(_folders(found) & _folders(self.placed[exercise]) - _folders(later))
 
     def has_all(self, exercise: str, found: Sequence[Attempt]) -> bool:
         """Whether each of these students has handed the exercise in."""
-        people = {label for one in self._placed[exercise] for label in _labels(one)}
+        people = {label for one in self.placed[exercise] for label in _labels(one)}
         return all(_labels(one) & people for one in found)
 
     def is_for_few(self, exercise: str, found: Sequence[Attempt]) -> bool:
         """Whether it lacks half or more of those who have handed the exercise in."""
         here = {label for one in found for label in _labels(one)}
-        back = {one.sender.key for one in self._placed[exercise] if _labels(one) & here}
+        back = {one.sender.key for one in self.placed[exercise] if _labels(one) & here}
         return len(back) <= len(self.senders[exercise]) / 2
 
     def later(self, exercise: str, new: Iterable[str] = ()) -> set[str]:
@@ -153,16 +153,7 @@ def strays_in(download: Sequence[Attempt], past: Past) -> tuple[str, set[str]]:
 
 def _lms_assignment(attempt: Attempt) -> str | None:
     is_collected = attempt.sender.lms == "nbgrader"
-    return attempt.download if is_collected else lms_assignment(attempt.origin, attempt.sender)
-
-
-def _number(attempt: Attempt) -> str | None:
-    """Moodle's, for a student or a team in one assignment."""
-    return attempt.sender.ids.get("moodle") if attempt.sender.lms == "moodle" else None
-
-
-def _work(attempt: Attempt) -> tuple[str | None, str]:
-    return _number(attempt), attempt.content
+    return Path(attempt.download).name if is_collected else lms_assignment(attempt.origin, attempt.sender)
 
 
 def _arrival(attempt: Attempt) -> tuple[str, str, str, int]:

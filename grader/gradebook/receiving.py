@@ -11,7 +11,9 @@ from msgspec.structs import replace
 from grader.errors import UserError
 from grader.gradebook.assigning import Past, strays_in
 from grader.gradebook.book import Gradebook
+from grader.gradebook.dating import in_order
 from grader.gradebook.records import Attempt, Filing, Upload, storable
+from grader.gradebook.replacing import MAY_BE_A_NAMESAKE
 from grader.intake.attribution import groups_among, member
 from grader.intake.handins import Intake, Placed
 from grader.intake.matching import letters, match
@@ -59,13 +61,9 @@ def read_in(book: Gradebook, intake: Intake, source: str, naming: Naming, notebo
         attempts = [replace(one, senders=len(download)) for found in parts for one in found.attempts]
         attempts = list(_spread_over_groups(attempts, known, roster))
         signs = _Signs(naming, any(found.is_off_topic for found in parts), fitting, notebooks)
-        doubted: dict[int, Attempt] = {}
         for exercise in sorted({one.exercise for one in attempts}):
-            own = [one for one in attempts if one.exercise == exercise]
-            doubted |= {id(one): replace(one, is_unsure=True) for one in signs.unsure(past, exercise, own)}
-            for one, latest in past.doubtfully_dated(exercise, own):
-                doubted[id(one)] = replace(one, is_unsure=True, order=latest.order + 1)
-        whole.attempts += [doubted.get(id(one), one) for one in attempts]
+            own = signs.weighed(past, exercise, [one for one in attempts if one.exercise == exercise])
+            whole.attempts += in_order(own, past, exercise)
         whole.unplaced += [item for found in parts for item in found.unplaced]
     return whole
 
@@ -79,29 +77,40 @@ class _Signs:
     fitting: set[str]  # the exercises that any of its files may answer
     notebooks: set[str]
 
-    def unsure(self, past: Past, exercise: str, found: Sequence[Attempt]) -> list[Attempt]:
-        """Those that may be new attempts, or wrong uploads to another week. Refuses if that is likely."""
-        if self.naming is Naming.EXERCISE:
-            return []
-        displacing = past.displacing(exercise, found)
+    def weighed(self, past: Past, exercise: str, found: Sequence[Attempt]) -> list[Attempt]:
+        """Marks those that may be wrong uploads to another week, or namesakes'. Refuses if that is likely."""
+        displacing, is_home = past.displacing(exercise, found), past.is_in_its_folder(exercise, found)
         is_guessed = self.naming is Naming.NOTHING
-        if past.is_other_assignment(exercise, found) or (
-            displacing and (self.is_off_topic or (is_guessed and self._has_rival(past, exercise, found)))
+        is_suspect = (self.is_off_topic and not is_home) or (
+            is_guessed and self._has_rival(past, exercise, found, displacing, is_home)
+        )
+        if self.naming is not Naming.EXERCISE and (
+            past.is_other_assignment(exercise, found) or (displacing and is_suspect)
         ):
             raise UserError(
-                f"{found[0].download} would replace marks for {exercise}, but may be from another "
+                f"{Path(found[0].download).name} would replace marks for {exercise}, but may be from another "
                 "assignment. Say what it is for with --exercise, and with --course if that is a new "
                 "notebook. Nothing was changed."
             )
-        return displacing if is_guessed else []
+        marked = {
+            id(one): replace(one, is_unsure=True) if is_guessed else replace(one, doubt=MAY_BE_A_NAMESAKE)
+            for one in displacing
+            if not is_home and (is_guessed or one.sender.lms == "plain")
+        }
+        return [marked.get(id(one), one) for one in found]
 
-    def _has_rival(self, past: Past, exercise: str, found: Sequence[Attempt]) -> bool:
-        later, displacing = past.later(exercise, self.fitting), past.displacing(exercise, found)
+    def _has_rival(
+        self, past: Past, exercise: str, found: Sequence[Attempt], displacing: list[Attempt], is_home: bool
+    ) -> bool:
+        later = past.later(exercise, self.fitting)
+        if later & self.fitting:
+            return True
         if past.is_for_few(exercise, found):
-            return bool(later & self.fitting) or not all(past.has_all(name, displacing) for name in later)
+            return not (is_home or all(past.has_all(name, displacing) for name in later))
         # Next week's notebook may well use the same names. And a real class does not all hand in again.
-        is_all_new = len(displacing) > max(HANDFUL, len(past.senders[exercise]) / 2)
-        return bool(later & self.fitting) or exercise in self.notebooks or is_all_new
+        if exercise in self.notebooks:
+            return not is_home or len(displacing) > 1
+        return len(displacing) > max(HANDFUL, len(past.senders[exercise]) / 2)
 
 
 def _for_one_assignment(
@@ -140,8 +149,9 @@ def _saved(book: Gradebook, placed: Placed, source: str) -> Found:
             digest=digest,
             content=content,
             order=sent.order,
+            dating=sent.dating,
             source=source,
-            download=storable(Path(sent.download).name),
+            download=storable(str(Path(sent.download))),
             submitted=sent.submitted,
             marked_late=sent.late,
             minutes_late=sent.minutes_late,
@@ -178,8 +188,8 @@ def _refuse_the_wrong_week(download: Sequence[Found], known: Sequence[Attempt], 
     for one in displacing:
         if len(displacing) > 1 or (is_guessed and marked[one.sender.name, one.exercise] != one.source):
             raise UserError(
-                f"Most of {one.download} does not answer {one.exercise}, whose marks it would replace. "
-                "Say what it is for with --course or --exercise. Nothing was changed."
+                f"Most of {Path(one.download).name} does not answer {one.exercise}, whose marks it would "
+                "replace. Say what it is for with --course or --exercise. Nothing was changed."
             )
 
 

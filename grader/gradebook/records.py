@@ -8,7 +8,7 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.intake.records import Student
+from grader.intake.records import Dating, Student
 from grader.policy import AttemptRule, CreditRule
 from grader.results import Hold, Result, SubmissionStatus
 
@@ -57,8 +57,9 @@ class Attempt(Struct, frozen=True, kw_only=True):
     digest: str  # of the upload
     content: str  # its digest without the file's name
     order: int
+    dating: Dating = Dating.UPLOAD
     source: str  # stands for all of the run's inputs
-    download: str = ""  # the name of the input that held it
+    download: str = ""  # the path of the zip or folder that held it
     senders: int = 0  # how many that input had
     submitted: datetime | None = None
     marked_late: bool = False  # by the LMS
@@ -67,10 +68,10 @@ class Attempt(Struct, frozen=True, kw_only=True):
     problem: tuple[SubmissionStatus, str] | None = None
     filing: Filing = Filing.PLACED
     is_unsure: bool = False  # it may be older, or for another week, so it lowers no mark
+    doubt: str = ""  # why it may not belong in place of other work
     # The rest is filled in when it is read.
     id: int = 0
     run: int = 0
-    doubt: str = ""  # why it may not belong in place of the work that it replaced
     result: Result | None = None  # None until it has been graded
 
     @property

@@ -11,7 +11,7 @@ MAY_BE_A_NAMESAKE = (
     "grade both folders in one command. If they are one, add a --comment to settle it."
 )
 MAY_BE_OLDER = (
-    "Two downloads hold different work, and their dates do not show that this is the later. "
+    "Two downloads hold different work, and nothing shows that this is the later. "
     "`grader show` lists both. Settle it with --choose."
 )
 
@@ -53,29 +53,27 @@ def _with_known_facts(new: Attempt, earlier: Sequence[Attempt]) -> Attempt:
 def _admit(new: Attempt, kept: list[Attempt], earlier: Sequence[Attempt]) -> list[Attempt]:
     """A changed or renamed file takes the place of the earlier one, unless it is from an older download."""
     rivals = [old for old in kept if old.run < new.run and _same_slot(old, new)]
-    for old in rivals:
-        is_other = old.content != new.content
-        if new.sender.lms == "plain":
-            new = replace(
-                new, doubt=MAY_BE_A_NAMESAKE if is_other and old.source != new.source else old.doubt
-            )
-        elif old.filing is Filing.REPLACED:
-            new = replace(new, doubt="")
-        elif _is_older(new, old):
-            return kept
-        elif not is_other:
-            new = replace(new, order=max(old.order, new.order), doubt=old.doubt)
-        else:
-            is_back, is_tie = any(one.content == new.content for one in earlier), new.order == old.order
-            if is_tie and (is_back or new.senders < old.senders):  # a class's hand-ins only grow in number
-                return [replace(one, doubt=MAY_BE_OLDER) if one is old else one for one in kept]
-            is_doubtful = is_back or (is_tie and new.source != old.source) or 1 < new.senders < old.senders
-            new = replace(new, doubt=MAY_BE_OLDER if is_doubtful else "")
+    for old in (old for old in rivals if old.filing is not Filing.REPLACED):
+        if old.content == new.content:
+            if (new.time or 0) < (old.time or 0):
+                return kept
+            # Work is as old as its first date, whatever a later download or a copy says.
+            first = min if new.sender.lms == "moodle" and old.order else max
+            new = replace(new, order=first(old.order, new.order), doubt=new.doubt or old.doubt)
+        elif new.order < old.order or _may_be_older(new, old, earlier):
+            doubt = (new.doubt or old.doubt) if new.order < old.order else MAY_BE_OLDER
+            return [replace(one, doubt=doubt) if one is old else one for one in kept]
+        elif new.order == old.order and new.source != old.source and new.sender.lms != "plain":
+            new = replace(new, doubt=MAY_BE_OLDER)
     return [*(old for old in kept if old not in rivals), new]
 
 
-def _is_older(new: Attempt, old: Attempt) -> bool:
-    return new.order < old.order if old.content != new.content else (new.time or 0) < (old.time or 0)
+def _may_be_older(new: Attempt, old: Attempt, earlier: Sequence[Attempt]) -> bool:
+    """Where nothing orders the two: it was replaced before, or its download has fewer hand-ins."""
+    is_back = any(one.content == new.content for one in earlier)
+    if new.sender.lms == "plain":  # in one folder, a file may simply have been put back
+        return is_back and new.download != old.download and new.source != old.source
+    return new.order == old.order and (is_back or new.senders < old.senders)
 
 
 def _same_slot(old: Attempt, new: Attempt) -> bool:

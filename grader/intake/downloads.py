@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
 from grader.errors import UserError
 from grader.intake.files import Entry
-from grader.intake.records import RECEIPT, SentFiles, Student
+from grader.intake.records import RECEIPT, Dating, SentFiles, Student
 from grader.source.reading import Ungradable
 
 _ID = r"[1-9][0-9]{0,17}"
@@ -30,6 +32,7 @@ _BRIGHTSPACE = re.compile(
     r"(?P<hour>[0-9]{1,2})[:_]?(?P<minute>[0-9]{2})(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?(?: - (?P<file>.+))?"
 )
 _OTTER_STAMP = re.compile(r"_[0-9]{4}_[0-9]{2}_[0-9]{2}T[0-9]{2}_[0-9]{2}_[0-9]{2}_[0-9]{6}")
+DOWNLOAD_SECONDS = 600
 GRADESCOPE_INDEX = "submission_metadata.yml"
 
 
@@ -123,6 +126,7 @@ def _ascii(name: str) -> str:
 
 def _moodle(entries: list[Entry]) -> Iterable[SentFiles]:
     attempts: dict[str, SentFiles] = {}
+    dated: list[Entry] = []
     for match, entry in _matching(MOODLE, entries):
         name = match["name"]
         student = _numbered("moodle", name, match["id"]) if match["id"] else Student(name, name, "moodle")
@@ -132,6 +136,12 @@ def _moodle(entries: list[Entry]) -> Iterable[SentFiles]:
         with suppress(Ungradable):
             files = entry.children() if entry.is_folder else [entry]
             attempt.order = max([attempt.order, *(file.modified for file in files)])
+            dated += files
+    # Moodle 4 gives every file the time of the download. Earlier versions gave that of its upload.
+    dates = [file.modified for file in dated]
+    if dates and max(dates) - min(dates) <= DOWNLOAD_SECONDS:
+        dating = Dating.COPY if all(file.is_copy for file in dated) else Dating.DOWNLOAD
+        return [replace(attempt, dating=dating) for attempt in attempts.values()]
     return attempts.values()
 
 

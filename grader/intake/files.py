@@ -29,7 +29,7 @@ _UNICODE_PATH_FIELD = 0x7075
 class Entry(ABC):
     """A file or a folder. Reading or listing it raises `Ungradable` if that is refused or fails."""
 
-    __slots__ = ("is_folder", "modified", "name", "refusal", "size")
+    __slots__ = ("is_copy", "is_folder", "modified", "name", "refusal", "size")
 
     def __init__(
         self, name: str, is_folder: bool, size: int = 0, modified: int = 0, refusal: str = ""
@@ -38,6 +38,7 @@ class Entry(ABC):
         self.is_folder = is_folder
         self.size = size
         self.modified = modified
+        self.is_copy = False  # its date is that of writing it to this disk
         self.refusal = refusal
 
     @property
@@ -90,6 +91,7 @@ class DiskEntry(Entry):
         is_folder = stat.S_ISDIR(facts.st_mode)
         size = 0 if is_folder else facts.st_size
         super().__init__(name, is_folder, size, int(facts.st_mtime), _oddity(facts.st_mode))
+        self.is_copy = abs(facts.st_ctime - facts.st_mtime) < 2
         self.path = path
         self.ignored = ignored
 

@@ -1,6 +1,7 @@
 """Who handed in what."""
 
 from datetime import datetime
+from enum import IntEnum
 
 from msgspec import Struct
 
@@ -26,6 +27,14 @@ class Student(Struct, frozen=True):
         return hash(self.key)
 
 
+class Dating(IntEnum):
+    """What a file's date is the time of. Each is later than the one before."""
+
+    UPLOAD = 0
+    DOWNLOAD = 1
+    COPY = 2
+
+
 class SentFiles(Struct):
     """The files that one student sent at one time, each under the name they gave it. Nothing is read yet."""
 
@@ -37,6 +46,7 @@ class SentFiles(Struct):
     minutes_late: int | None = None  # by the LMS's own count, which allows for its extensions
     draft: bool = False  # uploaded, but never submitted for grading
     download: str = ""  # the path of the zip or folder that holds its assignment's hand-ins
+    dating: Dating = Dating.UPLOAD  # of `order`, where that is a file's date
 
 
 class Handin(Struct, frozen=True):

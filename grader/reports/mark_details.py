@@ -1,6 +1,7 @@
 """Everything behind one mark, for the instructor's terminal. This includes hidden calls."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from grader.gradebook import Gradebook, Mark
@@ -52,7 +53,7 @@ def _parts(book: Gradebook, mark: Mark) -> Iterator[str]:
 def _attempts(mark: Mark, zone: ZoneInfo | None) -> Iterator[str]:
     for number, attempt in enumerate((*mark.attempts, *mark.others), start=1):
         facts = [
-            attempt.origin + (f" in {attempt.download}" if attempt.download else ""),
+            attempt.origin + (f" in {Path(attempt.download).name}" if attempt.download else ""),
             f"id {attempt.label}",
             "draft" if attempt.draft else "",
             show_time(attempt.submitted, zone) if attempt.submitted else "no time in the download",

@@ -183,46 +183,118 @@ def test_an_older_moodle_download_replaces_nothing(fresh):
 
 
 def moodle_download(term, name, *work):
-    """Each student's work is its score, and the day of its file's date."""
+    """Each student's work is its score, and the day of its file's date. A folder is a copy, made today."""
+    files = laid_out("moodle", 1, *work)
+    if not name.endswith(".zip"):
+        return write_download(term.folder / name, {path: answer(1, one[0]) for path, one in files.items()})
     with zipfile.ZipFile(term.folder / name, "w") as archive:
-        for path, (score, day) in laid_out("moodle", 1, *work).items():
-            archive.writestr(zipfile.ZipInfo(path, (2026, 3, day, 9, 0, 0)), answer(1, score))
+        for path, (score, day) in files.items():
+            archive.writestr(zipfile.ZipInfo(path, (2020, 3, day, 9, 0, 0)), answer(1, score))
     return name
 
 
-@pytest.mark.parametrize(
-    ("second", "score", "is_flagged"),
-    [
-        pytest.param([(4, 9), (10, 9), (10, 9)], "6", True, id="every date is new"),
-        pytest.param([(10, 9), (10, 9), (10, 9)], "10", True, id="and the work is better"),
-        pytest.param([(4, 9), (10, 9)], "6", True, id="and there are fewer students"),
-        pytest.param([(4, 9)], "6", True, id="and there is one"),
-        pytest.param([(4, 9), (10, 9), (10, 9), (10, 9)], "4", False, id="and there are more"),
-        pytest.param([(4, 9), (10, 5), (10, 5)], "4", False, id="unchanged files kept their dates"),
-        pytest.param([(10, 2), (10, 2), (10, 2)], "6", False, id="every date is older"),
-        pytest.param([(10, 2), (10, 2), (10, 2), (10, 2)], "10", True, id="older, with more students"),
-    ],
-)
-def test_moodles_file_dates_lower_a_mark_only_if_they_can_be_believed(fresh, second, score, is_flagged):
+def stamped(day, ann, students=3):
+    """As Moodle 4 dates a download."""
+    return [(ann, day), *[(10, day)] * (students - 1)]
+
+
+def uploaded(day, ann):
+    """As earlier versions do."""
+    return [(ann, day), (10, 3), (10, 4)]
+
+
+MOODLE_TERMS = {
+    "a later download": ({"1.zip": stamped(5, 6), "2.zip": stamped(9, 4)}, "4", False),
+    "of one student": ({"1.zip": stamped(5, 6), "2.zip": stamped(9, 4, 1)}, "4", False),
+    "of more students": ({"1.zip": stamped(5, 6), "2": stamped(9, 4, 4)}, "4", False),
+    "of fewer students": ({"1.zip": stamped(5, 6), "2.zip": stamped(9, 4, 2)}, "6", True),
+    "with the dates of upload": ({"1.zip": uploaded(5, 6), "2.zip": uploaded(9, 4)}, "4", False),
+    "an older one": ({"2.zip": uploaded(5, 6), "1.zip": uploaded(2, 10)}, "6", False),
+    "older, unless zipped anew": ({"2.zip": stamped(5, 6), "1.zip": stamped(2, 10)}, "6", True),
+    "an older one with more students": ({"2.zip": stamped(5, 6), "1.zip": stamped(2, 10, 4)}, "10", True),
+    "older again": ({"1.zip": stamped(2, 10), "2.zip": stamped(5, 6), "3.zip": stamped(2, 10)}, "6", False),
+    "a copy of that": ({"1.zip": stamped(2, 10), "2.zip": stamped(5, 6), "1": stamped(2, 10)}, "6", True),
+    "a copy of an ungraded one": ({"2.zip": stamped(5, 6), "1": stamped(2, 4)}, "6", True),
+    "zipped anew": ({"2.zip": uploaded(5, 6), "1.zip": stamped(9, 4)}, "6", True),
+    "a copy first": ({"1": stamped(2, 4), "2.zip": stamped(5, 6)}, "6", True),
+    "zipped anew, and first": ({"1.zip": stamped(9, 4), "2.zip": uploaded(5, 6)}, "6", True),
+    "a copy in between": ({"1.zip": stamped(2, 6), "1": stamped(2, 6), "2.zip": stamped(5, 4)}, "4", False),
+}
+
+
+@pytest.mark.parametrize(("downloads", "score", "is_flagged"), MOODLE_TERMS.values(), ids=MOODLE_TERMS)
+def test_moodles_file_dates_count_as_far_as_they_can_be_believed(fresh, downloads, score, is_flagged):
     term, course = fresh
-    term("grade", moodle_download(term, "first.zip", (6, 5), (10, 5), (10, 5)), *course)
+    paths = [moodle_download(term, name, *work) for name, work in downloads.items()]
+    for path in paths[:-1]:
+        term("grade", path, *course)
     for options in ((), (), ("--exercise", "sums")):
-        term("grade", moodle_download(term, "second.zip", *second), *options)
+        term("grade", paths[-1], *options)
         ann, *others = term.rows()
-        assert (ann["score"], "worksheet" in ann["attention"]) == (score, is_flagged)
+        assert (ann["score"], "--choose" in ann["attention"]) == (score, is_flagged)
         assert not any(row["attention"] for row in others)
 
 
-def test_a_worksheet_settles_which_moodle_download_is_the_later(fresh):
+@pytest.mark.parametrize(("first", "second"), [("first.zip", "second"), ("first", "second.zip")])
+def test_a_worksheet_settles_which_moodle_download_is_the_later(fresh, first, second):
     term, course = fresh
-    term("grade", moodle_download(term, "first.zip", (10, 5)), *course)
-    term("grade", moodle_download(term, "second.zip", (4, 9)))
+    term("grade", moodle_download(term, first, (10, 5)), *course)
+    term("grade", moodle_download(term, second, (4, 9)))
     headings = (
         "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade)"
     )
-    term.write("sheet.csv", f"{headings}\nParticipant 10,ann,Submitted for grading,,10,2026-03-09 09:00,-\n")
-    term("grade", "second.zip", "--roster", "sheet.csv")
-    assert [(row["score"], row["attention"]) for row in term.rows()] == [("4", "")]
+    term.write("sheet.csv", f"{headings}\nParticipant 10,ann,Submitted for grading,,10,2020-03-09 09:00,-\n")
+    for options in (("--roster", "sheet.csv"), ()):
+        term("grade", second, *options)
+        assert [(row["score"], row["attention"]) for row in term.rows()] == [("4", "")]
+
+
+def plain_class(size, *changed, note=""):
+    """The first few have these scores, and the rest have 6."""
+    scores = [*changed, *[6] * size][:size]
+    return {f"s{n:02}.py": answer(1, score, note) for n, score in enumerate(scores)}
+
+
+@pytest.mark.parametrize(("size", "changed"), [(3, [4, 10]), (30, [4, 10] * 10)])
+@pytest.mark.parametrize("names", [("first.zip", "second.zip"), ("class", "class")])
+@pytest.mark.parametrize("is_named", [False, True])
+def test_resubmissions_in_a_second_plain_download_count(fresh, size, changed, names, is_named):
+    term, course = fresh
+    term.grade(names[0], plain_class(size), *course)
+    term.grade(names[1], plain_class(size + 1, *changed), *(("--exercise", "sums") if is_named else ()))
+    expected = [(str(score), "") for score in [*changed, *[6] * size][: size + 1]]
+    assert [(row["score"], row["attention"]) for row in term.rows()] == expected
+
+
+def test_an_older_plain_download_brings_back_no_replaced_work(fresh):
+    term, course = fresh
+    for name, score in (("first", 10), ("second", 4), ("copy of first", 10)):
+        term.grade(name, plain_class(3, score), *course)
+    assert term.column("sums")["s00"] == "4" and "--choose" in term.column("sums", "attention")["s00"]
+
+
+@pytest.mark.parametrize("name", ["class", "class.zip"])
+@pytest.mark.parametrize("leftovers", [0, 1])
+def test_a_plain_download_is_not_last_weeks_by_its_name_alone(fresh, name, leftovers):
+    term, course = fresh
+    term.grade(name, plain_class(6), *course)
+    files = plain_class(6) | plain_class(6 - leftovers, *[0] * 6)
+    assert "--exercise" in term.grade(name, files, status=2)
+    most_are_wrong = plain_class(6, *[0] * 6) | {"s05.py": answer(2)}
+    assert "--exercise" in term.grade(name, most_are_wrong, status=2)
+    term.grade(name, {path: answer(2) for path in files} | {"s00.py": answer(1, 0)}, status=1)
+    assert set(term.column("sums").values()) == {"6"}
+    assert list(term.column("roots").values()) == ["", *["10"] * 5]
+
+
+def test_a_plain_folder_is_known_by_its_whole_path(fresh):
+    term, course = fresh
+    term.grade("1/class", plain_class(2), *course)
+    term.grade("2/class", plain_class(2, 0, 0))
+    assert set(term.column("sums").values()) == {"6"}
+    term("undo")
+    term("grade", term.write("1/class/s00.py", answer(1, 4)))
+    assert [(row["score"], row["attention"]) for row in term.rows()] == [("4", ""), ("6", "")]
 
 
 def test_of_two_moodle_downloads_with_one_date_the_fuller_counts_and_is_flagged(fresh):
