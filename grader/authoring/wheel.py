@@ -32,7 +32,7 @@ NOT_NEEDED = {"grader", "otter", "nbgrader", "nose"}  # this package is them, or
 def learner_wheel(course_files: Mapping[Path, bytes]) -> bytes:
     """`course_files` become its bundled course, so that a lone notebook can be checked, as in Colab."""
     # Only code and page templates: sample submissions and scaffolds hold answers.
-    modules = [path for path in whole_folder(PACKAGE) if _is_module(path)]
+    modules = [path for path in whole_folder(PACKAGE) if _is_package_file(path)]
     pages = [path for path in whole_folder(TEMPLATES) if path.parent == TEMPLATES]
     files = {f"grader/{path.relative_to(PACKAGE).as_posix()}": path.read_bytes() for path in modules}
     files |= {f"grader/bundled/templates/{path.name}": path.read_bytes() for path in pages}
@@ -86,9 +86,10 @@ def extra_requirements(exercise: Exercise) -> list[str]:
 _providers = cache(metadata.packages_distributions)
 
 
-def _is_module(path: Path) -> bool:
+def _is_package_file(path: Path) -> bool:
     folders = [folder for folder in path.parents if folder.is_relative_to(PACKAGE)]
-    return path.suffix in (".py", ".typed") and all((folder / "__init__.py").is_file() for folder in folders)
+    is_in_a_package = all((folder / "__init__.py").is_file() for folder in folders)
+    return is_in_a_package and path.suffix in (".py", ".typed", ".json")
 
 
 def _metadata() -> dict[str, str]:
