@@ -55,6 +55,7 @@ WRONG = [
     "math.exp(g)",
     "out = np.zeros(2); out[0] = g[:, 0]",
     "np.array([1, g])",
+    "np.array(eval(70 * '[' + 70 * ']'))",
     "np.exq(1)",
     "g.append(1)",
     "np.reshape(g, size=2)",

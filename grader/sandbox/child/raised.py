@@ -103,7 +103,7 @@ def _called(last_own: TracebackType) -> str:
 def _outdated(error: BaseException, message: str, last_own: TracebackType) -> str:
     """The library, if it used to accept this. These messages are also those of plain mistakes."""
     if library := next((library for words, library in NOT_A_NUMBER.items() if words in message), None):
-        return library if "inhomogeneous" not in message and _may_have_one_element(last_own) else ""
+        return library if "The requested array" not in message and _may_have_one_element(last_own) else ""
     for frame, _ in traceback.walk_tb(error.__traceback__) if isinstance(error, KeyError) else ():
         called, owner, key = frame.f_code.co_qualname, frame.f_locals.get("self", error), error.args[0]
         if called == "Series.__getitem__" and isinstance(key, int | np.integer):  # by position
