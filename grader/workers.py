@@ -140,6 +140,8 @@ def _serve(connection: Connection, setup: Setup[Item, Outcome], idle_seconds: fl
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, handler)
 
+    if hasattr(os, "nice"):
+        os.nice(5)  # people who are marking come first
     on_stop(leave)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     os.dup2(2, 1)  # what a suite prints must not end up among the lines of --json
