@@ -11,7 +11,8 @@ from grader.limits import Stop
 from grader.mistakes import MISCONCEPTION, SLIP
 from grader.protocol.calls import Outcome
 from grader.source.compiled import Statement
-from grader.source.sites import Code, called_name, can_finish
+from grader.source.names import called_name
+from grader.source.sites import Code, can_finish
 
 Finding = tuple[int, Named]  # with the line within the statement
 

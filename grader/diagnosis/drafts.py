@@ -17,10 +17,11 @@ from grader.diagnosis.borrowing.likeness import anonymous, tokens_in
 from grader.protocol.patches import Patch
 from grader.results import Place
 from grader.source.compiled import Statement
+from grader.source.names import called_name
 from grader.source.outline import lesson_outline
 from grader.source.program import Program
 from grader.source.reading import Cell
-from grader.source.sites import Code, Replacement, called_name, code_of
+from grader.source.sites import Code, Replacement, code_of
 
 MAX_LINES = 3
 MIN_KEPT = 3  # tokens of the learner's own, for a repair to earn credit

@@ -99,9 +99,12 @@ def root_of(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def called_name(call: ast.Call) -> str:
-    """`rand` in `np.random.rand(3)`."""
-    return str(getattr(call.func, "id", None) or getattr(call.func, "attr", ""))
+def called_name(node: ast.AST) -> str:
+    """`sqrt` for both `sqrt(x)` and `np.sqrt(x)`; empty if this is no call of a name."""
+    match node:
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+            return name
+    return ""
 
 
 def names_within(node: ast.AST) -> set[str]:

@@ -10,6 +10,8 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeVar
 
+from grader.source.names import called_name
+
 Node = TypeVar("Node", bound=ast.AST)
 Located = ast.expr | ast.stmt | ast.keyword
 ATOMS = (ast.Name, ast.Constant, ast.Call, ast.Attribute, ast.Subscript, ast.List, ast.ListComp)
@@ -46,14 +48,6 @@ class Gap(NamedTuple):
     @property
     def neighbour(self) -> ast.stmt:
         return self.block[self.position - self.is_last]
-
-
-def called_name(node: ast.AST) -> str:
-    """`sqrt` for both `sqrt(x)` and `np.sqrt(x)`; empty if this is no call of a name."""
-    match node:
-        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
-            return name
-    return ""
 
 
 def is_inert(node: ast.AST) -> bool:

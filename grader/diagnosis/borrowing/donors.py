@@ -14,9 +14,10 @@ from typing import NamedTuple
 from grader.course import Exercise
 from grader.diagnosis.borrowing.likeness import anonymous, tokens_in
 from grader.source.compiled import Statement
+from grader.source.names import called_name
 from grader.source.program import Program
 from grader.source.reading import read_submission
-from grader.source.sites import COMPREHENSIONS, Code, called_name, code_of
+from grader.source.sites import COMPREHENSIONS, Code, code_of
 
 # A variable is written between two of these, so that it can be renamed in the text.
 FENCE = "\N{SECTION SIGN}"

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from grader.diagnosis.borrowing.donors import HOLE, Donor, Line, Part, Piece, lines_in, spelled
 from grader.diagnosis.borrowing.likeness import Bag, bag_of, matches, target_of, terms_of, unlikeness
-from grader.source.sites import EXITS, LOOPS, Code, Gap, Replacement, called_name
+from grader.source.names import called_name
+from grader.source.sites import EXITS, LOOPS, Code, Gap, Replacement
 
 Graft = tuple[float, Callable[[], Replacement | None]]  # most are never tried, so never made
 Difference = tuple[float, Replacement]

@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 from itertools import combinations
 
-from grader.source.sites import Code, Replacement, called_name
+from grader.source.names import called_name
+from grader.source.sites import Code, Replacement
 
 
 def drops(code: Code) -> Iterator[Replacement]:

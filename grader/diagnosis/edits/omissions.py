@@ -4,7 +4,8 @@ import ast
 import math
 from collections.abc import Iterator
 
-from grader.source.sites import LOOPS, Code, Replacement, called_name
+from grader.source.names import called_name
+from grader.source.sites import LOOPS, Code, Replacement
 
 
 def _unused_parameters(code: Code) -> list[str]:

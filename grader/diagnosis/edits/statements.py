@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from grader.source.sites import EXITS, LOOPS, Code, Gap, Replacement, called_name
+from grader.source.names import called_name
+from grader.source.sites import EXITS, LOOPS, Code, Gap, Replacement
 
 SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, *EXITS)
 # These change their object and give None.

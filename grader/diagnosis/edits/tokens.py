@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
-from grader.source.sites import Code, Replacement, called_name
+from grader.source.names import called_name
+from grader.source.sites import Code, Replacement
 
 Swaps = Mapping[type[ast.AST], str]
 OPPOSITES: Swaps = {ast.Add: "-", ast.Sub: "+", ast.BitXor: "**", ast.FloorDiv: "/"}
