@@ -2,7 +2,6 @@
 
 import ast
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Container
 from functools import lru_cache
@@ -18,8 +17,8 @@ SCAFFOLDING = frozenset({"return", "if", "elif", "else", "while", "for", "in", "
 @lru_cache(maxsize=8192)
 def bag_of(text: str) -> Bag:
     """Its tokens, numbered so that repeats count."""
-    tokens = sorted(filter(None, TOKEN.findall(text)))
-    return frozenset([(token, at - bisect_left(tokens, token)) for at, token in enumerate(tokens)])
+    counts = Counter(filter(None, TOKEN.findall(text)))
+    return frozenset((token, repeat) for token, count in counts.items() for repeat in range(count))
 
 
 def tokens_in(text: str) -> Counter[str]:
